@@ -19,7 +19,8 @@ COMPILE = $(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LAUNCHER_LIBS := -ljansson -lsmartcols -liberty -lm -ldl -pthread
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-LAUNCHER_OBJECTS := $(call objects,$(wildcard launcher/*/*.c))
+c_files = $(sort $(shell find $(1) -name '*.c'))
+LAUNCHER_OBJECTS := $(call objects,$(call c_files,$(wildcard launcher/*/)))
 WORKLOADS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/workloads/*.c))
 
 # An adapter's or a test folder's rules.mk adds to these.
@@ -81,7 +82,7 @@ $(BUILD)/launcher.a: $(LAUNCHER_OBJECTS)
 $(BUILD)/perfwrap: $(BUILD)/obj/launcher/main.o $(LAUNCHER_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAUNCHER_LIBS)
 
-$(BUILD)/tests/unit: $(call objects,$(wildcard tests/unit/*.c)) $(BUILD)/launcher.a
+$(BUILD)/tests/unit: $(call objects,$(call c_files,tests/unit)) $(BUILD)/launcher.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAUNCHER_LIBS) -lcunit
 

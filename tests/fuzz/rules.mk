@@ -29,7 +29,7 @@ fuzz-brief:
 # The rest runs in that second make.
 
 FUZZ_OBJECTS := $(call objects,tests/fuzz/fuzz.c launcher/pipeline/load.c \
-	$(wildcard $(patsubst %,launcher/%/*.c,analysis base events model readers writers)) \
+	$(call c_files,$(addprefix launcher/,analysis base events model readers writers)) \
 	$(patsubst %,launcher/capture/%.c,decoder inbox layout ring_reader tasks usage writers) \
 	$(patsubst %,launcher/symbols/%.c,demangle kernel_symbols perf_map symbol_table))
 
