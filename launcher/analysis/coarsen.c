@@ -1,7 +1,7 @@
 #include "analysis/coarsen.h"
 
-#include "model/profile.h"
-#include "model/samples.h"
+#include "model/sampling/profile.h"
+#include "model/window_values.h"
 
 static bool timeline_coarsen(struct timeline *timeline)
 {
@@ -16,7 +16,7 @@ static bool benchmark_coarsen(struct benchmark *benchmark)
     bool changed = benchmark->hot && profile_coarsen(benchmark->hot);
     for (size_t run = 0; run < benchmark->runs.count; run++) {
         changed |= benchmark->runs.items[run].window_count > 1;
-        samples_halve(benchmark, run);
+        window_values_halve(benchmark, run);
     }
     return changed;
 }

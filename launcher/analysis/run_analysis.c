@@ -1,17 +1,17 @@
 #include "analysis/run_analysis.h"
 
-#include "analysis/advice.h"
-#include "analysis/clipping.h"
-#include "analysis/marking.h"
+#include "analysis/windows/clipping.h"
+#include "analysis/windows/mark_tracker.h"
+#include "analysis/windows/warnings.h"
 #include "model/limits.h"
 
 #include <sys/param.h>
 
 struct run_analysis {
     struct run_setup setup;
-    struct chronicle chronicle;
+    struct timeline_builder timeline_builder;
     struct clipping clipping;
-    struct marking marking;
+    struct mark_tracker marking;
     struct advice advice;
 };
 
@@ -19,32 +19,32 @@ struct run_analysis *run_analysis_create(const struct run_setup *setup)
 {
     struct run_analysis *analysis = xcalloc(1, sizeof *analysis);
     analysis->setup = *setup;
-    chronicle_init(&analysis->chronicle, &analysis->setup);
+    timeline_builder_init(&analysis->timeline_builder, &analysis->setup);
     clipping_init(&analysis->clipping, &analysis->setup);
-    marking_init(&analysis->marking, &analysis->setup, &analysis->chronicle);
+    mark_tracker_init(&analysis->marking, &analysis->setup, &analysis->timeline_builder);
     return analysis;
 }
 
 void run_analysis_interval(struct run_analysis *analysis, const struct interval *interval)
 {
-    clipping_add(&analysis->clipping, interval, &analysis->chronicle);
+    clipping_add(&analysis->clipping, interval, &analysis->timeline_builder);
 }
 
 void run_analysis_share(struct run_analysis *analysis, const char *name, size_t channel,
                         double count)
 {
-    size_t width = tallies_width(&analysis->setup);
-    shares_of(&analysis->clipping.series.shares, name, width)[TALLY_CHANNELS + channel] += count;
+    size_t width = count_row_width(&analysis->setup);
+    breakdown_of(&analysis->clipping.series.shares, name, width)[ROW_CHANNELS + channel] += count;
 }
 
 void run_analysis_mark(struct run_analysis *analysis, const struct mark *mark)
 {
-    marking_add(&analysis->marking, mark);
+    mark_tracker_add(&analysis->marking, mark);
 }
 
 void run_analysis_writer_exit(struct run_analysis *analysis, uint32_t writer)
 {
-    marking_writer_exit(&analysis->marking, writer);
+    mark_tracker_writer_exit(&analysis->marking, writer);
 }
 
 bool run_analysis_marked(const struct run_analysis *analysis)
@@ -96,10 +96,10 @@ static void benchmark_publish(struct run_analysis *analysis, const struct public
 static void marked_publish(struct run_analysis *analysis, struct publication publication,
                            struct result *result)
 {
-    struct ledger *ledger = &analysis->marking.ledger;
+    struct marked_benchmarks *ledger = &analysis->marking.ledger;
     publication.footprint = &analysis->marking.footprint;
     for (uint32_t id = 0; id < ledger->entries.count; id++) {
-        struct ledger_entry *entry = &ledger->entries.items[id];
+        struct marked_benchmark *entry = &ledger->entries.items[id];
         const char *name = intern_text(&ledger->identities, id);
         advice_on_entry(&analysis->advice, entry, name);
         if (!entry->series.windows)
@@ -113,7 +113,7 @@ static void marked_publish(struct run_analysis *analysis, struct publication pub
         }
         series_free(&entry->series);
     }
-    ARRAY_EACH (point, &analysis->chronicle.timeline.points)
+    ARRAY_EACH (point, &analysis->timeline_builder.timeline.points)
         point->clipped = false;
 }
 
@@ -137,9 +137,9 @@ static void unmarked_publish(struct run_analysis *analysis, struct publication p
     }
     clipping_finish(clipping);
     if (clipping->series.windows && !clipping->untimed)
-        chronicle_span(&analysis->chronicle, benchmark->name, false,
-                       MAX(clipping->start_ns, clipping->first_ns),
-                       MIN(clipping->end_ns, clipping->last_ns));
+        timeline_builder_span(&analysis->timeline_builder, benchmark->name, false,
+                              MAX(clipping->start_ns, clipping->first_ns),
+                              MIN(clipping->end_ns, clipping->last_ns));
     publication.series = &clipping->series;
     publication.why_empty = "the run ended before the window began; shorten --delay";
     benchmark_publish(analysis, &publication, BENCHMARK_UNMARKED, benchmark);
@@ -163,7 +163,7 @@ static void shortfall_report(const struct run_analysis *analysis, struct result 
 
 struct run *run_analysis_finish(struct run_analysis *analysis, struct result *result, bool failed)
 {
-    marking_finish(&analysis->marking);
+    mark_tracker_finish(&analysis->marking);
     struct publication publication = {.setup = &analysis->setup,
                                       .progress_seen = analysis->clipping.progress_seen,
                                       .run_index = result->runs.count};
@@ -177,8 +177,8 @@ struct run *run_analysis_finish(struct run_analysis *analysis, struct result *re
     struct run *run = result_add_run(result);
     if (analysis->clipping.last_ns)
         run->wall_ns = (double)analysis->clipping.last_ns;
-    run->timeline = analysis->chronicle.timeline;
-    analysis->chronicle.timeline = (struct timeline){0};
+    run->timeline = analysis->timeline_builder.timeline;
+    analysis->timeline_builder.timeline = (struct timeline){0};
     return run;
 }
 
@@ -186,8 +186,8 @@ void run_analysis_free(struct run_analysis *analysis)
 {
     if (!analysis)
         return;
-    marking_free(&analysis->marking);
+    mark_tracker_free(&analysis->marking);
     clipping_free(&analysis->clipping);
-    chronicle_free(&analysis->chronicle);
+    timeline_builder_free(&analysis->timeline_builder);
     free(analysis);
 }

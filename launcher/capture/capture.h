@@ -1,15 +1,15 @@
 /* One run: its command or targets, its counters, and the records that come of them. */
 #pragma once
 
-#include "capture/agents.h"
-#include "capture/attach.h"
-#include "capture/company.h"
-#include "capture/meter.h"
-#include "capture/orphans.h"
-#include "capture/remote.h"
-#include "capture/rendezvous.h"
-#include "capture/tap.h"
-#include "capture/workload.h"
+#include "capture/agent_link/server.h"
+#include "capture/agent_link/socket_dir.h"
+#include "capture/control_fifo.h"
+#include "capture/counters/interval_reader.h"
+#include "capture/process/attach.h"
+#include "capture/process/orphans.h"
+#include "capture/process/workload.h"
+#include "capture/rusage/other_processes.h"
+#include "capture/sampling/hooks.h"
 
 struct capture_request {
     const struct plan *plan;
@@ -23,10 +23,10 @@ struct capture_request {
     bool no_marks, preload, rows;
     int64_t interval_ns, delay_ns, length_ns;
     struct signals *signals;
-    struct remote *remote;
+    struct control_fifo *remote;
     bool remote_starts_disabled;
-    const char *remote_name; /* of the benchmark that its windows make */
-    const struct tap *tap;   /* or NULL */
+    const char *remote_name;          /* of the benchmark that its windows make */
+    const struct sampling_hooks *tap; /* or NULL */
     function_finder find;
 };
 
@@ -41,11 +41,11 @@ struct capture {
 
     struct counters counters;
     struct attachment attachment;
-    struct rendezvous rendezvous;
-    struct agents agents;
-    struct meter meter;
+    struct socket_dir socket_dir;
+    struct agent_server agents;
+    struct interval_reader meter;
     struct orphans orphans;
-    struct company company;
+    struct other_processes company;
     bool minds_company; /* marks would take some of the tree's counts from getrusage */
     int64_t read_ns;    /* of the last timed reading, even if it failed */
     id_list command_pid;
@@ -78,7 +78,7 @@ enum { REMOTE_WRITER = 0 }; /* agents have the numbers from 1 */
 
 void capture_remote_serve(struct capture *capture);
 void capture_remote_finish(struct capture *capture, bool valid);
-void capture_settle(struct capture *capture, bool valid);
+void capture_finish(struct capture *capture, bool valid);
 
 static inline void capture_warn(const struct capture *capture, const char *text)
 {

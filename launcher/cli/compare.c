@@ -1,18 +1,18 @@
-#include "analysis/compare.h"
+#include "analysis/compare/compare.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "cli/commands.h"
-#include "cli/gating.h"
-#include "cli/measuring.h"
+#include "cli/gate_options.h"
+#include "cli/measure_options.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "pipeline/load.h"
-#include "writers/comparison_formats.h"
-#include "writers/comparison_view.h"
+#include "writers/comparison/formats.h"
+#include "writers/comparison/view.h"
 
 enum { EXIT_GATE_FAILED = 1, DEFAULT_RUNS = 10, WARNINGS_SHOWN_MAX = 20 };
 
-struct settings {
+struct compare_settings {
     string_list commands, files;
     bool quiet;
     struct gate_rules gate;
@@ -24,8 +24,8 @@ static const struct option_spec live_options[] = {
     {"command", 'c', "COMMAND",
      "measure this instead of reading a file; give the base, then the new one. It is split into "
      "words and run without a shell, 10 times unless --runs says otherwise",
-     OPTION_LIST, offsetof(struct settings, commands)},
-    {"quiet", 'q', NULL, "show no progress", OPTION_FLAG, offsetof(struct settings, quiet)},
+     OPTION_LIST, offsetof(struct compare_settings, commands)},
+    {"quiet", 'q', NULL, "show no progress", OPTION_FLAG, offsetof(struct compare_settings, quiet)},
     {0},
 };
 
@@ -33,10 +33,10 @@ static const struct option_spec output_options[] =
     OUTPUT_OPTIONS("table, json, markdown, html or junit", ENDINGS(".md, .html or .xml"));
 
 static const struct option_group groups[] = {
-    {"The gate", gate_options, offsetof(struct settings, gate)},
-    {"Output", output_options, offsetof(struct settings, outputs)},
+    {"The gate", gate_options, offsetof(struct compare_settings, gate)},
+    {"Output", output_options, offsetof(struct compare_settings, outputs)},
     {"Measuring two commands", live_options, 0},
-    MEASURE_OPTION_GROUPS(offsetof(struct settings, measure)),
+    MEASURE_OPTION_GROUPS(offsetof(struct compare_settings, measure)),
     {0},
 };
 
@@ -53,7 +53,7 @@ static bool measure_options_given(const struct measure_options *options)
            options->profiling.hot || options->profiling.threads;
 }
 
-static int operands_check(const struct settings *settings, struct error *error)
+static int operands_check(const struct compare_settings *settings, struct error *error)
 {
     const string_list *files = &settings->files;
     if (settings->commands.count && files->count)
@@ -103,8 +103,8 @@ static void notices_print(const struct comparison *comparison, const struct outp
 }
 
 /* A problem, unless NULL, leaves the gate undecided, but what was measured is still written. */
-static int comparison_publish(const struct settings *settings, const struct compare_input *input,
-                              const char *problem)
+static int comparison_publish(const struct compare_settings *settings,
+                              const struct compare_input *input, const char *problem)
 {
     static const int statuses[] = {
         [GATE_PASSED] = 0, [GATE_FAILED] = EXIT_GATE_FAILED, [GATE_UNDECIDED] = EXIT_ERROR};
@@ -128,7 +128,7 @@ static struct compare_input input_make(const struct subject *subjects, const str
     };
 }
 
-static int files_compare(struct settings *settings, struct subject *subjects)
+static int files_compare(struct compare_settings *settings, struct subject *subjects)
 {
     struct compare_input input = input_make(subjects, &settings->files);
     struct error error;
@@ -143,13 +143,13 @@ static int files_compare(struct settings *settings, struct subject *subjects)
     return comparison_publish(settings, &input, NULL);
 }
 
-static int commands_compare(struct settings *settings, struct subject *subjects)
+static int commands_compare(struct compare_settings *settings, struct subject *subjects)
 {
     if (!settings->measure.runs)
         settings->measure.runs = DEFAULT_RUNS;
     struct compare_input input = input_make(subjects, &settings->commands);
     bool measured =
-        measuring_perform(&settings->measure, subjects, SIDE_COUNT, settings->quiet) == 0;
+        measure_with_progress(&settings->measure, subjects, SIDE_COUNT, settings->quiet) == 0;
     for (int side = 0; side < SIDE_COUNT && measured; side++)
         if (subjects[side].status && !settings->measure.ignore_failure)
             message_error("'%s' ended with status %d%s", input.names[side], subjects[side].status,
@@ -167,7 +167,7 @@ static int commands_compare(struct settings *settings, struct subject *subjects)
                                          : error.text);
 }
 
-static int compare_perform(struct settings *settings, struct subject *subjects)
+static int compare_perform(struct compare_settings *settings, struct subject *subjects)
 {
     struct error error;
     if (operands_check(settings, &error) < 0 ||
@@ -183,7 +183,8 @@ static int compare_perform(struct settings *settings, struct subject *subjects)
 
 static int compare_main(int argc, char **argv)
 {
-    struct settings settings = {.gate = GATE_RULES_DEFAULT, .measure = MEASURE_OPTIONS_DEFAULT};
+    struct compare_settings settings = {.gate = GATE_RULES_DEFAULT,
+                                        .measure = MEASURE_OPTIONS_DEFAULT};
     struct subject subjects[SIDE_COUNT] = {0};
     for (int side = 0; side < SIDE_COUNT; side++)
         result_init(&subjects[side].result);

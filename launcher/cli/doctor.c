@@ -1,8 +1,8 @@
+#include "events/doctor/doctor.h"
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "events/checkup.h"
-#include "writers/diagnosis.h"
+#include "writers/doctor.h"
 
 #include <stddef.h>
 
@@ -16,14 +16,14 @@ static int doctor_perform(struct outputs *outputs, const string_list *operands)
         message_error("doctor takes no argument, but was given '%s'", operands->items[0]);
         return EXIT_ERROR;
     }
-    if (outputs_prepare(outputs, diagnosis_formats, OUTPUT_STDOUT) < 0)
+    if (outputs_prepare(outputs, doctor_formats, OUTPUT_STDOUT) < 0)
         return EXIT_ERROR;
     struct machine machine = MACHINE_REAL;
-    struct diagnosis diagnosis = {0};
-    checkup_counting(&diagnosis, &machine);
-    checkup_noise(&diagnosis, &machine);
-    int status = outputs_write(outputs, &diagnosis) < 0 ? EXIT_ERROR : 0;
-    diagnosis_free(&diagnosis);
+    struct doctor_report report = {0};
+    doctor_check_counting(&report, &machine);
+    doctor_check_noise(&report, &machine);
+    int status = outputs_write(outputs, &report) < 0 ? EXIT_ERROR : 0;
+    doctor_report_free(&report);
     machine_free(&machine);
     return status;
 }

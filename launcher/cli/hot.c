@@ -3,10 +3,10 @@
 #include "cli/commands.h"
 #include "cli/hot_source.h"
 #include "cli/message.h"
-#include "writers/hot_formats.h"
-#include "writers/hot_text.h"
+#include "writers/hot/formats.h"
+#include "writers/hot/text.h"
 
-struct settings {
+struct hot_settings {
     struct hot_request request;
     uint64_t top;
     const char *base;
@@ -30,19 +30,19 @@ static int mask_apply(void *filter, const char *value, struct error *error)
 
 static const struct option_spec hot_options[] = {
     {"by", 0, "ATTRS", "group by sym, pc, offs, so or thread, or by a list of them (sym)",
-     OPTION_CUSTOM, offsetof(struct settings, request.grouping), .apply = by_apply},
+     OPTION_CUSTOM, offsetof(struct hot_settings, request.grouping), .apply = by_apply},
     {"where", 0, "ATTR=REGEX", "keep the samples whose attribute matches; repeatable",
-     OPTION_CUSTOM, offsetof(struct settings, request.filter), .apply = where_apply},
+     OPTION_CUSTOM, offsetof(struct hot_settings, request.filter), .apply = where_apply},
     {"addr-merge", 0, "MASK", "clear these bits of unresolved addresses, as in 0xfff",
-     OPTION_CUSTOM, offsetof(struct settings, request.filter), .apply = mask_apply},
+     OPTION_CUSTOM, offsetof(struct hot_settings, request.filter), .apply = mask_apply},
     {"event", 0, "NAME", "read this event of perf script text (the first)", OPTION_TEXT,
-     offsetof(struct settings, request.event)},
+     offsetof(struct hot_settings, request.event)},
     {"benchmark", 0, "NAME", "show this benchmark of a result", OPTION_TEXT,
-     offsetof(struct settings, request.benchmark)},
-    {"top", 0, "N", "show the first N rows", OPTION_COUNT, offsetof(struct settings, top),
+     offsetof(struct hot_settings, request.benchmark)},
+    {"top", 0, "N", "show the first N rows", OPTION_COUNT, offsetof(struct hot_settings, top),
      .positive = true},
     {"base", 0, "FILE", "rank by the change in cost per operation since FILE", OPTION_TEXT,
-     offsetof(struct settings, base)},
+     offsetof(struct hot_settings, base)},
     {0},
 };
 
@@ -51,24 +51,25 @@ static const struct option_spec output_options[] =
 
 static const struct option_group groups[] = {
     {"What to show", hot_options, 0},
-    {"Output", output_options, offsetof(struct settings, outputs)},
+    {"Output", output_options, offsetof(struct hot_settings, outputs)},
     {0},
 };
 
-struct job {
-    const struct settings *settings;
+struct hot_inputs {
+    const struct hot_settings *settings;
     struct hot_source source, base;
     hot_table_list tables;
     struct error error;
 };
 
-static int base_pair(struct job *job, const struct hot_entry *entry, struct hot_table *table)
+static int base_pair(struct hot_inputs *inputs, const struct hot_entry *entry,
+                     struct hot_table *table)
 {
-    const struct hot_entry *base = hot_source_counterpart(&job->base, &job->source, entry);
+    const struct hot_entry *base = hot_source_counterpart(&inputs->base, &inputs->source, entry);
     if (!base)
-        return error_set(&job->error, "%s has no samples of '%s'; choose one with --benchmark",
-                         job->base.name, entry->title ? entry->title : job->source.name);
-    if (hot_entry_check_base(entry, base, &job->error) < 0)
+        return error_set(&inputs->error, "%s has no samples of '%s'; choose one with --benchmark",
+                         inputs->base.name, entry->title ? entry->title : inputs->source.name);
+    if (hot_entry_check_base(entry, base, &inputs->error) < 0)
         return -1;
     if (entry->title && base->title && !text_equal(entry->title, base->title))
         message_warning("comparing '%s' with the base's '%s'", entry->title, base->title);
@@ -78,15 +79,15 @@ static int base_pair(struct job *job, const struct hot_entry *entry, struct hot_
     return 0;
 }
 
-static int tables_build(struct job *job)
+static int tables_build(struct hot_inputs *inputs)
 {
-    const struct settings *settings = job->settings;
-    ARRAY_EACH (entry, &job->source.entries) {
-        struct hot_table *table = array_push(&job->tables);
+    const struct hot_settings *settings = inputs->settings;
+    ARRAY_EACH (entry, &inputs->source.entries) {
+        struct hot_table *table = array_push(&inputs->tables);
         *table = (struct hot_table){xstrdup(entry->title), settings->request.grouping, entry->side,
                                     .top = settings->top};
-        if (settings->base && base_pair(job, entry, table) < 0)
-            return error_prefix(&job->error, "--base: ");
+        if (settings->base && base_pair(inputs, entry, table) < 0)
+            return error_prefix(&inputs->error, "--base: ");
         /* Folded stacks need no rows, and there can be very many stacks to group. */
         if (settings->outputs.prepared.count > 1 ||
             !outputs_have_format(&settings->outputs, "folded"))
@@ -96,61 +97,61 @@ static int tables_build(struct job *job)
 }
 
 /* These formats have no room for what the samples missed. */
-static void caveats_warn(const struct job *job)
+static void caveats_warn(const struct hot_inputs *inputs)
 {
-    const struct outputs *outputs = &job->settings->outputs;
+    const struct outputs *outputs = &inputs->settings->outputs;
     if (!outputs_have_format(outputs, "csv") && !outputs_have_format(outputs, "folded"))
         return;
     string_list caveats = {0};
-    ARRAY_EACH (entry, &job->source.entries)
+    ARRAY_EACH (entry, &inputs->source.entries)
         hot_text_caveats(entry->side.profile, &caveats);
     ARRAY_EACH (caveat, &caveats)
-        message_warning("%s: %s", job->source.name, *caveat);
+        message_warning("%s: %s", inputs->source.name, *caveat);
     string_list_free(&caveats);
 }
 
-static int job_prepare(struct job *job, const string_list *operands)
+static int job_prepare(struct hot_inputs *inputs, const string_list *operands)
 {
-    const struct settings *settings = job->settings;
-    struct error *error = &job->error;
-    if (selection_check_operands(&hot_command, operands, error) < 0)
+    const struct hot_settings *settings = inputs->settings;
+    struct error *error = &inputs->error;
+    if (benchmark_choice_check_operands(&hot_command, operands, error) < 0)
         return -1;
     if (settings->base && outputs_have_format(&settings->outputs, "folded"))
         return error_set(error, "--base ranks rows, which folded stacks do not have; fold each "
                                 "file by itself");
-    if (hot_source_load(&job->source, operands->items[0], &settings->request, error) < 0 ||
-        selection_check_outputs(&job->source.selection, &settings->outputs, error) < 0)
+    if (hot_source_load(&inputs->source, operands->items[0], &settings->request, error) < 0 ||
+        benchmark_choice_check_outputs(&inputs->source.choice, &settings->outputs, error) < 0)
         return -1;
     if (settings->base &&
-        hot_source_load(&job->base, settings->base, &settings->request, error) < 0)
+        hot_source_load(&inputs->base, settings->base, &settings->request, error) < 0)
         return error_prefix(error, "--base: ");
-    caveats_warn(job);
-    return tables_build(job);
+    caveats_warn(inputs);
+    return tables_build(inputs);
 }
 
-static int hot_show(const string_list *operands, struct settings *settings)
+static int hot_show(const string_list *operands, struct hot_settings *settings)
 {
     if (!settings->request.grouping.count)
         hot_grouping_add(&settings->request.grouping, HOT_SYM);
     if (outputs_prepare(&settings->outputs, hot_formats, OUTPUT_STDOUT) < 0)
         return EXIT_ERROR;
-    struct job job = {settings};
-    int status = job_prepare(&job, operands);
+    struct hot_inputs inputs = {settings};
+    int status = job_prepare(&inputs, operands);
     if (status < 0)
-        message_error("%s", job.error.text);
+        message_error("%s", inputs.error.text);
     else
-        status = outputs_write(&settings->outputs, &job.tables);
-    ARRAY_EACH (table, &job.tables)
+        status = outputs_write(&settings->outputs, &inputs.tables);
+    ARRAY_EACH (table, &inputs.tables)
         hot_table_free(table);
-    array_free(&job.tables);
-    hot_source_free(&job.source);
-    hot_source_free(&job.base);
+    array_free(&inputs.tables);
+    hot_source_free(&inputs.source);
+    hot_source_free(&inputs.base);
     return status < 0 ? EXIT_ERROR : 0;
 }
 
 static int hot_main(int argc, char **argv)
 {
-    struct settings settings = {0};
+    struct hot_settings settings = {0};
     string_list operands = {0};
     int status = options_parse(&hot_command, argc, argv, &settings, &operands);
     if (status == OPTIONS_PARSED)

@@ -1,9 +1,9 @@
 #include "cli/hot_source.h"
 
 #include "base/text.h"
-#include "model/sampled_event.h"
+#include "model/sampling/sampled_event.h"
 #include "pipeline/load.h"
-#include "readers/perf_script.h"
+#include "readers/perf_script/perf_script.h"
 
 static bool benchmark_has_samples(const struct benchmark *benchmark)
 {
@@ -20,10 +20,10 @@ static void entry_add(struct hot_source *source, struct hot_entry entry, struct 
 static int result_load(struct hot_source *source, struct input *input,
                        const struct hot_request *request, struct error *error)
 {
-    static const struct selection_kind kind = {"samples", "--hot", benchmark_has_samples};
-    if (selection_load(&source->selection, input, &kind, request->benchmark, error) < 0)
+    static const struct benchmark_contents kind = {"samples", "--hot", benchmark_has_samples};
+    if (benchmark_choice_load(&source->choice, input, &kind, request->benchmark, error) < 0)
         return -1;
-    ARRAY_EACH (each, &source->selection.benchmarks) {
+    ARRAY_EACH (each, &source->choice.benchmarks) {
         struct benchmark *benchmark = *each;
         if (request->event &&
             sampled_event_match(benchmark->hot->event, request->event) == MATCH_NONE)
@@ -48,7 +48,7 @@ static int text_load(struct hot_source *source, struct input *input,
         request->event, hot_filter_needs_addresses(&request->filter, &request->grouping)};
     string_list warnings = {0};
     source->text = perf_script_read(input, &script, &warnings, error);
-    selection_warn(input, &warnings);
+    benchmark_choice_warn(input, &warnings);
     if (!source->text)
         return -1;
     struct hot_entry entry = {NULL, {source->text, source->text->total, NAN}, true};
@@ -108,6 +108,6 @@ void hot_source_free(struct hot_source *source)
         free(entry->title);
     array_free(&source->entries);
     profile_free(source->text);
-    selection_free(&source->selection);
+    benchmark_choice_free(&source->choice);
     free(source->name);
 }

@@ -1,8 +1,8 @@
 /* The profiles of one file, as `hot` reads them: a result's, or that of `perf script` text. */
 #pragma once
 
-#include "analysis/hot_filter.h"
-#include "cli/selection.h"
+#include "analysis/sampling/hot_filter.h"
+#include "cli/benchmark_choice.h"
 
 struct hot_request {
     struct hot_grouping grouping;
@@ -19,7 +19,7 @@ struct hot_entry {
 /* A zeroed one is empty. */
 struct hot_source {
     char *name;
-    struct selection selection;
+    struct benchmark_choice choice;
     struct profile *text;
     ARRAY(struct hot_entry) entries; /* filtered; at least one */
 };

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "events/survey.h"
-#include "writers/catalog.h"
+#include "events/event_catalog.h"
+#include "writers/event_catalog.h"
 
 #include <stddef.h>
 
@@ -21,9 +21,9 @@ static int list_perform(struct outputs *outputs, const string_list *patterns)
         return EXIT_ERROR;
     struct machine machine = MACHINE_REAL;
     struct catalog catalog = {0};
-    survey_names(&catalog, &machine, patterns->count ? patterns->items[0] : NULL);
+    catalog_add_names(&catalog, &machine, patterns->count ? patterns->items[0] : NULL);
     if (outputs_have_format(outputs, "table") || outputs_have_format(outputs, "json"))
-        survey_try(&catalog, &machine);
+        catalog_try_events(&catalog, &machine);
     int status = outputs_write(outputs, &catalog) < 0 ? EXIT_ERROR : 0;
     catalog_free(&catalog);
     machine_free(&machine);

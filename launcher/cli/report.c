@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-struct settings {
+struct report_settings {
     struct window_rules rules;
     struct outputs outputs;
 };
@@ -27,12 +27,12 @@ static const struct option_spec import_options[] = {
 };
 
 static const struct option_group groups[] = {
-    {"Imported counts", import_options, offsetof(struct settings, rules)},
-    {"Output", result_output_options, offsetof(struct settings, outputs)},
+    {"Imported counts", import_options, offsetof(struct report_settings, rules)},
+    {"Output", result_output_options, offsetof(struct report_settings, outputs)},
     {0},
 };
 
-static int report_perform(struct settings *settings, const string_list *files)
+static int report_perform(struct report_settings *settings, const string_list *files)
 {
     if (!files->count) {
         message_error("report needs a file to read, or - for standard input");
@@ -62,7 +62,7 @@ static int report_perform(struct settings *settings, const string_list *files)
 
 static int report_main(int argc, char **argv)
 {
-    struct settings settings = {.rules = WINDOW_RULES_DEFAULT};
+    struct report_settings settings = {.rules = WINDOW_RULES_DEFAULT};
     string_list files = {0};
     int status = options_parse(&report_command, argc, argv, &settings, &files);
     if (status == OPTIONS_PARSED)

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "cli/output.h"
-#include "writers/result_formats.h"
+#include "writers/result/formats.h"
 
 extern const struct option_spec result_output_options[];
 

@@ -1,10 +1,10 @@
 /* perfwrap [run]: measure a command. */
 #include "cli/commands.h"
-#include "cli/measuring.h"
+#include "cli/measure_options.h"
 #include "cli/message.h"
 #include "cli/result_output.h"
 
-struct settings {
+struct run_settings {
     struct measure_options measure;
     struct outputs outputs;
     bool quiet;
@@ -12,23 +12,23 @@ struct settings {
 
 static const struct option_spec quiet_options[] = {
     {"quiet", 'q', NULL, "no progress, and no table beside -o", OPTION_FLAG,
-     offsetof(struct settings, quiet)},
+     offsetof(struct run_settings, quiet)},
     {0},
 };
 
 static const struct option_group groups[] = {
-    MEASURE_OPTION_GROUPS(offsetof(struct settings, measure)),
-    {"Output", result_output_options, offsetof(struct settings, outputs)},
+    MEASURE_OPTION_GROUPS(offsetof(struct run_settings, measure)),
+    {"Output", result_output_options, offsetof(struct run_settings, outputs)},
     {NULL, quiet_options, 0},
     {0},
 };
 
-static int subject_measure(struct settings *settings, struct subject *subject)
+static int subject_measure(struct run_settings *settings, struct subject *subject)
 {
     if (outputs_prepare(&settings->outputs, result_formats,
                         settings->quiet ? OUTPUT_STDERR_QUIET : OUTPUT_STDERR) < 0)
         return EXIT_RUN_FAILURE;
-    bool refused = measuring_perform(&settings->measure, subject, 1, settings->quiet) < 0;
+    bool refused = measure_with_progress(&settings->measure, subject, 1, settings->quiet) < 0;
     /* A refusal before the first run leaves an earlier output file as it was. */
     if ((!refused || subject->result.runs.count) &&
         result_output_write(&settings->outputs, &subject->result) < 0)
@@ -44,7 +44,7 @@ static int subject_measure(struct settings *settings, struct subject *subject)
 
 static int run_main(int argc, char **argv)
 {
-    struct settings settings = {.measure = MEASURE_OPTIONS_DEFAULT};
+    struct run_settings settings = {.measure = MEASURE_OPTIONS_DEFAULT};
     struct subject subject = {0};
     int status = options_parse(&run_command, argc, argv, &settings, &subject.command);
     if (status == OPTIONS_PARSED)

@@ -1,12 +1,12 @@
 /* perfwrap threads: running, queued and sleeping time per thread. */
+#include "writers/threads.h"
+#include "cli/benchmark_choice.h"
 #include "cli/commands.h"
 #include "cli/message.h"
-#include "cli/selection.h"
 #include "pipeline/load.h"
 #include "readers/sched_trace.h"
-#include "writers/thread_formats.h"
 
-struct settings {
+struct threads_settings {
     int64_t delay_ns, length_ns;
     bool runqueue_only;
     const char *benchmark;
@@ -15,13 +15,13 @@ struct settings {
 
 static const struct option_spec thread_options[] = {
     {"delay", 0, "T", "start the window at T on a trace's own clock", OPTION_DURATION,
-     offsetof(struct settings, delay_ns)},
-    {"length", 0, "T", "end it after T", OPTION_DURATION, offsetof(struct settings, length_ns),
-     .positive = true},
+     offsetof(struct threads_settings, delay_ns)},
+    {"length", 0, "T", "end it after T", OPTION_DURATION,
+     offsetof(struct threads_settings, length_ns), .positive = true},
     {"runqueue-only", 0, NULL, "leave out the threads that only slept", OPTION_FLAG,
-     offsetof(struct settings, runqueue_only)},
+     offsetof(struct threads_settings, runqueue_only)},
     {"benchmark", 0, "NAME", "show this benchmark of a result", OPTION_TEXT,
-     offsetof(struct settings, benchmark)},
+     offsetof(struct threads_settings, benchmark)},
     {0},
 };
 
@@ -30,13 +30,13 @@ static const struct option_spec output_options[] =
 
 static const struct option_group groups[] = {
     {"What to show", thread_options, 0},
-    {"Output", output_options, offsetof(struct settings, outputs)},
+    {"Output", output_options, offsetof(struct threads_settings, outputs)},
     {0},
 };
 
 /* Either a result or a trace. */
 struct source {
-    struct selection selection;
+    struct benchmark_choice choice;
     struct thread_states *trace;
     thread_view_list views;
 };
@@ -46,25 +46,26 @@ static bool benchmark_has_states(const struct benchmark *benchmark)
     return benchmark->threads;
 }
 
-static int result_load(struct source *source, struct input *input, const struct settings *settings,
-                       struct error *error)
+static int result_load(struct source *source, struct input *input,
+                       const struct threads_settings *settings, struct error *error)
 {
-    static const struct selection_kind kind = {"thread states", "--threads", benchmark_has_states};
+    static const struct benchmark_contents kind = {"thread states", "--threads",
+                                                   benchmark_has_states};
     if (settings->delay_ns || settings->length_ns)
         return error_set(error,
                          "--delay and --length clip a trace, but %s is a result, whose windows "
                          "are fixed; give them to `perfwrap run --threads`",
                          input->name);
-    if (selection_load(&source->selection, input, &kind, settings->benchmark, error) < 0)
+    if (benchmark_choice_load(&source->choice, input, &kind, settings->benchmark, error) < 0)
         return -1;
-    ARRAY_EACH (benchmark, &source->selection.benchmarks)
+    ARRAY_EACH (benchmark, &source->choice.benchmarks)
         *array_push(&source->views) = (struct thread_view){
             benchmark_title(*benchmark), (*benchmark)->threads, settings->runqueue_only};
-    return selection_check_outputs(&source->selection, &settings->outputs, error);
+    return benchmark_choice_check_outputs(&source->choice, &settings->outputs, error);
 }
 
-static int trace_load(struct source *source, struct input *input, const struct settings *settings,
-                      struct error *error)
+static int trace_load(struct source *source, struct input *input,
+                      const struct threads_settings *settings, struct error *error)
 {
     if (settings->benchmark)
         return error_set(error, "--benchmark: %s is not a result, so it has no benchmarks",
@@ -72,14 +73,14 @@ static int trace_load(struct source *source, struct input *input, const struct s
     string_list warnings = {0};
     source->trace =
         sched_trace_read(input, settings->delay_ns, settings->length_ns, &warnings, error);
-    selection_warn(input, &warnings);
+    benchmark_choice_warn(input, &warnings);
     *array_push(&source->views) =
         (struct thread_view){NULL, source->trace, settings->runqueue_only};
     return source->trace ? 0 : -1;
 }
 
-static int source_load(struct source *source, const char *path, const struct settings *settings,
-                       struct error *error)
+static int source_load(struct source *source, const char *path,
+                       const struct threads_settings *settings, struct error *error)
 {
     struct input input;
     int status = input_open(&input, path, error);
@@ -89,13 +90,13 @@ static int source_load(struct source *source, const char *path, const struct set
     return status;
 }
 
-static int threads_show(const string_list *operands, struct settings *settings)
+static int threads_show(const string_list *operands, struct threads_settings *settings)
 {
     if (outputs_prepare(&settings->outputs, thread_formats, OUTPUT_STDOUT) < 0)
         return EXIT_ERROR;
     struct source source = {0};
     struct error error;
-    int status = selection_check_operands(&threads_command, operands, &error);
+    int status = benchmark_choice_check_operands(&threads_command, operands, &error);
     if (status < 0 || (status = source_load(&source, operands->items[0], settings, &error)) < 0)
         message_error("%s", error.text);
     else
@@ -104,13 +105,13 @@ static int threads_show(const string_list *operands, struct settings *settings)
         free(view->title);
     array_free(&source.views);
     thread_states_free(source.trace);
-    selection_free(&source.selection);
+    benchmark_choice_free(&source.choice);
     return status < 0 ? EXIT_ERROR : 0;
 }
 
 static int threads_main(int argc, char **argv)
 {
-    struct settings settings = {0};
+    struct threads_settings settings = {0};
     string_list operands = {0};
     int status = options_parse(&threads_command, argc, argv, &settings, &operands);
     if (status == OPTIONS_PARSED)

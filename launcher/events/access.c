@@ -1,8 +1,8 @@
 #include "events/access.h"
 
-#include "events/builtin.h"
-#include "events/refusal.h"
-#include "events/terms.h"
+#include "events/names/builtin.h"
+#include "events/names/pmu_terms.h"
+#include "events/open_errors.h"
 
 #include <errno.h>
 #include <string.h>
@@ -41,8 +41,8 @@ void access_probe(struct access *access, struct machine *machine,
     if (status < 0) {
         access->cause = -status;
         access->out_of_files = status == -EMFILE;
-        access->forbidden = refusal_explain(machine, &attr, system_wide ? -1 : 0, -status,
-                                            &access->forbidden_status);
+        access->forbidden = open_error_explain(machine, &attr, system_wide ? -1 : 0, -status,
+                                               &access->forbidden_status);
     }
 }
 
@@ -76,7 +76,8 @@ static bool usage_take_over(const struct access *access, struct event *event)
 
 static void privilege_refuse(const struct access *access, struct event *event)
 {
-    event_refuse(event, METRIC_DENIED, refusal_explain_privilege(access->machine, PARANOID_KERNEL));
+    event_refuse(event, METRIC_DENIED,
+                 open_error_explain_privilege(access->machine, PARANOID_KERNEL));
 }
 
 /* Refuses the modes in which the kernel would open the event and then count something else. */
@@ -142,14 +143,14 @@ static int encoding_try(const struct access *access, const struct event *event,
 static bool encoding_use_alias(struct encoding *encoding)
 {
     const char *alias = encoding->pmu ? builtin_arm_alias(&encoding->attr) : NULL;
-    struct terms terms = {0};
+    struct pmu_terms terms = {0};
     struct error ignored;
-    bool found = alias && terms_parse(&terms, encoding->pmu, true, alias, &ignored) == 0;
+    bool found = alias && pmu_terms_parse(&terms, encoding->pmu, true, alias, &ignored) == 0;
     if (found) {
         encoding->attr.type = terms.attr.type;
         encoding->attr.config = terms.attr.config;
     }
-    terms_free(&terms);
+    pmu_terms_free(&terms);
     return found;
 }
 
@@ -204,7 +205,7 @@ static void failure_record(struct access *access, struct event *event, int cause
         attr.type = PERF_TYPE_RAW;
     enum metric_status status;
     bool system_wide = access->system_wide || event->kind == GROUP_UNCORE;
-    char *reason = refusal_explain(access->machine, &attr, system_wide ? -1 : 0, cause, &status);
+    char *reason = open_error_explain(access->machine, &attr, system_wide ? -1 : 0, cause, &status);
     event_refuse(event, status, reason);
     access->out_of_files |= cause == EMFILE;
 }

@@ -1,8 +1,8 @@
 #include "events/machine.h"
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/text.h"
-#include "events/folder.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "events/open.h"
 
-#include "events/refusal.h"
+#include "events/open_errors.h"
 
 #include <errno.h>
 #include <linux/seccomp.h>
@@ -46,7 +46,7 @@ char *event_open_explain(const struct perf_event_attr *attr, pid_t pid, int caus
                          enum metric_status *status)
 {
     struct machine machine = MACHINE_REAL;
-    char *reason = refusal_explain(&machine, attr, pid, abs(cause), status);
+    char *reason = open_error_explain(&machine, attr, pid, abs(cause), status);
     machine_free(&machine);
     return reason;
 }

@@ -1,7 +1,7 @@
 #include "events/pack.h"
 
 #include "base/text.h"
-#include "events/refusal.h"
+#include "events/open_errors.h"
 #include "model/event_name.h"
 
 #include <errno.h>
@@ -309,8 +309,8 @@ static void breakpoints_emit(struct packer *packer, const struct set *set, size_
             group_emit(packer, &(index_list){index, 1}, NULL, pass);
         } else {
             enum metric_status status;
-            char *reason = refusal_explain(packer->machine, &event->encodings.items[0].attr, 0,
-                                           ENOSPC, &status);
+            char *reason = open_error_explain(packer->machine, &event->encodings.items[0].attr, 0,
+                                              ENOSPC, &status);
             event_refuse(event, status, reason);
         }
     }

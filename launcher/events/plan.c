@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "events/access.h"
+#include "events/names/expand.h"
+#include "events/open_errors.h"
 #include "events/pack.h"
-#include "events/refusal.h"
-#include "events/selection.h"
 
 #include <string.h>
 
@@ -72,7 +72,7 @@ static char *coverage_warning(const struct event *event, struct machine *machine
 static void warnings_add(struct plan *plan, const event_list *events, const struct access *access)
 {
     if (access->fell_back) {
-        char *reason = refusal_explain_privilege(access->machine, PARANOID_KERNEL);
+        char *reason = open_error_explain_privilege(access->machine, PARANOID_KERNEL);
         *array_push(&plan->warnings) = xasprintf("only user mode is counted: %s", reason);
         free(reason);
     }
@@ -106,7 +106,7 @@ int plan_build_on(struct plan *plan, struct machine *machine, const struct plan_
 {
     *plan = (struct plan){0};
     event_list events = {0};
-    int status = selection_collect(&events, machine, request, &plan->warnings, error);
+    int status = events_expand(&events, machine, request, &plan->warnings, error);
     if (status == 0)
         status = events_plan(plan, &events, machine, request, error);
     ARRAY_EACH (event, &events) {

@@ -1,9 +1,9 @@
 #include "events/pmu.h"
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "events/folder.h"
 
 #include <fnmatch.h>
 #include <string.h>

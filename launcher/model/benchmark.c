@@ -1,8 +1,8 @@
 #include "model/benchmark.h"
 
 #include "base/text.h"
-#include "model/profile.h"
-#include "model/thread_states.h"
+#include "model/sampling/profile.h"
+#include "model/sampling/thread_states.h"
 
 const char *const edges_names[] = {"marked", "clipped", "process", NULL};
 const char *const scope_names[] = {"tree", "thread", "process", "system", NULL};

@@ -56,7 +56,7 @@ struct comparison {
     double alpha, threshold; /* a row may have a threshold of its own */
     unsigned fail_on;        /* 1 << verdict for each one that fails the gate */
     ARRAY(struct comparison_row) rows;
-    size_t tally[VERDICT_COUNT]; /* of the gating rows */
+    size_t verdict_counts[VERDICT_COUNT]; /* of the gating rows */
     enum verdict verdict;
     string_list uncounted; /* metrics that have no row, since neither side has a value anywhere */
     string_list warnings;

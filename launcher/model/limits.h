@@ -9,6 +9,6 @@ enum {
     NAME_MAX_BYTES = 1024,
     DEPTH_MAX = 64, /* nested windows */
     JSON_MAX_BYTES = INPUT_WHOLE_MAX_BYTES,
-    SAMPLES_MAX = 256, /* windows kept apart, per benchmark and run */
+    WINDOWS_KEPT_MAX = 256, /* windows kept apart, per benchmark and run */
     TIMELINE_POINTS_MAX = 1024,
 };

@@ -1,6 +1,6 @@
 #include "pipeline/live_run.h"
 
-#include "pipeline/hints.h"
+#include "pipeline/no_marks_hint.h"
 
 enum { WARNINGS_MAX = 200 };
 
@@ -58,9 +58,10 @@ static void run_record(const struct live_setup *setup, const struct capture *cap
     if (!capture_is_attached(&setup->request) &&
         workload->at_exit.ru_maxrss > workload->before_exec.ru_maxrss)
         run->max_rss_bytes = (double)workload->at_exit.ru_maxrss * 1024;
-    if (capture->rendezvous.path && !setup->request.no_marks && result->runs.count == 1)
-        hints_give(result, setup->path, setup->options->agent,
-                   rendezvous_was_missed(&capture->rendezvous), run_analysis_marked(analysis));
+    if (capture->socket_dir.path && !setup->request.no_marks && result->runs.count == 1)
+        no_marks_hint_add(result, setup->path, setup->options->agent,
+                          socket_dir_was_missed(&capture->socket_dir),
+                          run_analysis_marked(analysis));
 }
 
 static int run_follow(struct live_setup *setup, struct capture *capture, struct live_sink *sink,
@@ -73,7 +74,7 @@ static int run_follow(struct live_setup *setup, struct capture *capture, struct 
         .scope = scope_of(setup->options),
         .attached = capture_is_attached(&setup->request),
         .cpus = setup->subject->result.host.cpus,
-        .listener = capture->request.tap ? profiling_listener(setup->profiling) : NULL};
+        .listener = capture->request.tap ? sampling_listener(setup->profiling) : NULL};
     sink->analysis = run_analysis_create(&run_setup);
     capture_follow(capture);
 
@@ -103,7 +104,7 @@ int live_run(struct live_setup *setup, size_t pass, bool warmup, bool *failed, s
                                 sink_warning, sink_share};
     struct capture_request request = setup->request;
     request.pass = pass;
-    request.tap = setup->profiling && !warmup ? profiling_tap(setup->profiling) : NULL;
+    request.tap = setup->profiling && !warmup ? sampling_get_hooks(setup->profiling) : NULL;
 
     struct capture capture;
     int outcome = capture_start(&capture, &request, &sink, error);

@@ -1,9 +1,9 @@
 #include "pipeline/load.h"
 
-#include "analysis/merge.h"
+#include "analysis/merge/merge.h"
 #include "analysis/summary.h"
 #include "model/limits.h"
-#include "model/profile.h"
+#include "model/sampling/profile.h"
 #include "readers/formats.h"
 
 #include <sys/stat.h>

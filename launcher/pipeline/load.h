@@ -17,7 +17,7 @@ int load_file(const char *path, const struct window_rules *rules, struct result 
 int load_input(struct input *input, const struct window_rules *rules, struct result *result,
                struct error *error);
 
-/* Merges them: see analysis/merge.h. */
+/* Merges them: see analysis/merge/merge.h. */
 int load_files(const string_list *paths, const struct window_rules *rules, struct result *result,
                struct error *error);
 

@@ -15,7 +15,7 @@
 struct series_state {
     const struct measure_options *options;
     struct signals signals;
-    struct remote remote;
+    struct control_fifo remote;
     id_list cpus;
     struct live_setup *setups;
     size_t count;
@@ -120,9 +120,9 @@ static int plan_make(struct live_setup *setup, struct error *error)
     if (follows_command && workload_changes_identity(setup->path))
         request.forbidden = "the kernel stops counting in a program that is set-uid, set-gid or "
                             "unreadable, and it makes no marks; run perfwrap as its owner";
-    profiling_reserve(setup->profiling, true);
+    sampling_reserve(setup->profiling, true);
     int status = plan_build(&setup->plan, &request, error);
-    profiling_reserve(setup->profiling, false);
+    sampling_reserve(setup->profiling, false);
     if (status < 0)
         return -1;
     ARRAY_EACH (event, &setup->plan.events)
@@ -149,7 +149,7 @@ static int setup_prepare(struct series_state *state, struct live_setup *setup, s
     setup->name = name_choose(options, &subject->command);
     setup->rules = options->rules;
     setup->rules.name = setup->name;
-    if (profiling_create(&setup->profiling, &options->profiling, &setup->rules, error) < 0 ||
+    if (sampling_create(&setup->profiling, &options->profiling, &setup->rules, error) < 0 ||
         plan_make(setup, error) < 0)
         return -1;
     provenance_record(&subject->result, &subject->command, &options->labels);
@@ -219,8 +219,8 @@ static int rounds_run(struct series_state *state, void (*report)(const struct me
 static void setup_free(struct live_setup *setup)
 {
     if (setup->profiling) {
-        profiling_finish(setup->profiling, &setup->subject->result);
-        profiling_free(setup->profiling);
+        sampling_finish(setup->profiling, &setup->subject->result);
+        sampling_free(setup->profiling);
     }
     plan_free(&setup->plan);
     free(setup->path);
@@ -240,7 +240,7 @@ int measure_subjects(const struct measure_options *options, struct subject *subj
     }
     /* The remote comes first, while only the user's descriptors are open. */
     int outcome = 0;
-    if (remote_open(&state.remote, options->control, error) < 0 ||
+    if (control_fifo_open(&state.remote, options->control, error) < 0 ||
         signals_take(&state.signals, error) < 0 || cpus_choose(&state, error) < 0)
         outcome = -1;
     for (size_t i = 0; i < count && outcome == 0; i++)
@@ -260,7 +260,7 @@ int measure_subjects(const struct measure_options *options, struct subject *subj
         setup_free(&state.setups[i]);
     free(state.setups);
     array_free(&state.cpus);
-    remote_close(&state.remote);
+    control_fifo_close(&state.remote);
     fd_close(&state.signals.fd);
     return outcome < 0 ? -1 : 0;
 }

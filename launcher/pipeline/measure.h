@@ -4,7 +4,7 @@
 #include "analysis/run_analysis.h"
 #include "base/error.h"
 #include "base/id_list.h"
-#include "pipeline/profiling.h"
+#include "pipeline/sampling.h"
 
 struct measure_options {
     string_list events;
@@ -21,7 +21,7 @@ struct measure_options {
     bool agent;
     const char *control;
     bool start_disabled; /* --delay -1 */
-    struct profiling_options profiling;
+    struct sampling_options profiling;
 };
 
 /* One command and what became of it. */

@@ -1,8 +1,8 @@
 #include "readers/formats.h"
 
 #include "base/text.h"
-#include "readers/json_document.h"
-#include "readers/perf_script.h"
+#include "readers/perf_script/perf_script.h"
+#include "readers/results/json_document.h"
 #include "readers/sched_trace.h"
 
 /* Those with a title come first, since a program's own output may resemble the others' rows. */

@@ -3,8 +3,8 @@
 
 #include "base/input.h"
 #include "model/result.h"
-#include "readers/count_sink.h"
-#include "readers/json_document.h"
+#include "readers/counts/count_sink.h"
+#include "readers/results/json_document.h"
 
 /* Where a reader puts what it finds: counts go to the sink, and all else into the result. */
 struct reader_target {

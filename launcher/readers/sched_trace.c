@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "readers/damage.h"
+#include "readers/bad_lines.h"
 
 #include <ctype.h>
 
@@ -126,7 +126,7 @@ static void stay_count(struct thread_states *states, const struct stay *stay, in
 
 struct extent {
     int64_t first_ns, last_ns; /* of all the stays; the first is the later while there are none */
-    struct damage damage;
+    struct bad_lines damage;
 };
 
 static void extent_widen(struct extent *extent, const struct stay *stay)
@@ -151,7 +151,7 @@ static int extent_check(const struct extent *extent, const struct input *input, 
                          "trace's own clock, which runs from %.3f ms to %.3f ms",
                          input->name, (double)extent->first_ns / NS_PER_MS,
                          (double)extent->last_ns / NS_PER_MS);
-    damage_warn(&extent->damage, warnings);
+    bad_lines_warn(&extent->damage, warnings);
     return 0;
 }
 
@@ -174,7 +174,7 @@ struct thread_states *sched_trace_read(struct input *input, int64_t delay_ns, in
             extent_widen(&extent, &stay);
             stay_count(states, &stay, delay_ns, to_ns);
         } else if (kind == LINE_DAMAGED) {
-            damage_note(&extent.damage, input->line_number);
+            bad_lines_note(&extent.damage, input->line_number);
         }
     }
     thread_states_infer_starts(states);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/input.h"
-#include "model/thread_states.h"
+#include "model/sampling/thread_states.h"
 
 /* Whether the start of a text has such a line. */
 bool sched_trace_detect(const char *head);

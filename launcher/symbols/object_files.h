@@ -1,7 +1,7 @@
 /* Finds the files that name a sampled object's code, and checks that they are the right ones. */
 #pragma once
 
-#include "model/task_records.h"
+#include "model/sampling/task_records.h"
 #include "symbols/elf_file.h"
 
 #include <sys/types.h>

@@ -1,8 +1,8 @@
 /* From a place in a sampled object to a frame with names. */
 #pragma once
 
-#include "model/profile.h"
-#include "model/task_records.h"
+#include "model/sampling/profile.h"
+#include "model/sampling/task_records.h"
 
 struct object_names;
 

@@ -15,7 +15,7 @@ typedef ElfW(Ehdr) file_header;
 typedef ElfW(Phdr) segment_header;
 typedef ElfW(Dyn) dynamic_entry;
 
-struct layout {
+struct elf_layout {
     int fd;
     size_t count;
     segment_header segments[SEGMENTS_MAX];
@@ -29,7 +29,7 @@ static size_t items_read(int fd, uint64_t offset, void *items, size_t count, siz
 }
 
 /* Leaves no segments where the file is not a program. */
-static void layout_open(struct layout *layout, const char *path)
+static void layout_open(struct elf_layout *layout, const char *path)
 {
     file_header header;
     layout->count = 0;
@@ -41,7 +41,7 @@ static void layout_open(struct layout *layout, const char *path)
                                    MIN(header.e_phnum, SEGMENTS_MAX), sizeof(segment_header));
 }
 
-static const segment_header *segment_of_type(const struct layout *layout, unsigned type)
+static const segment_header *segment_of_type(const struct elf_layout *layout, unsigned type)
 {
     for (size_t i = 0; i < layout->count; i++)
         if (layout->segments[i].p_type == type)
@@ -49,7 +49,7 @@ static const segment_header *segment_of_type(const struct layout *layout, unsign
     return NULL;
 }
 
-static void name_add(string_list *names, const struct layout *layout, uint64_t address)
+static void name_add(string_list *names, const struct elf_layout *layout, uint64_t address)
 {
     for (size_t i = 0; i < layout->count; i++) {
         const segment_header *segment = &layout->segments[i];
@@ -64,7 +64,7 @@ static void name_add(string_list *names, const struct layout *layout, uint64_t a
     }
 }
 
-static void needed_read(string_list *needed, const struct layout *layout)
+static void needed_read(string_list *needed, const struct elf_layout *layout)
 {
     const segment_header *dynamic = segment_of_type(layout, PT_DYNAMIC);
     if (!dynamic)
@@ -83,7 +83,7 @@ static void needed_read(string_list *needed, const struct layout *layout)
 
 void program_inspect(struct program *program, const char *path)
 {
-    struct layout layout;
+    struct elf_layout layout;
     layout_open(&layout, path);
     *program = (struct program){.elf = layout.count};
     program->is_static = program->elf && !segment_of_type(&layout, PT_INTERP);
@@ -113,7 +113,7 @@ static bool segment_contains(int fd, const segment_header *segment, const char *
 
 bool program_contains(const char *path, const char *text)
 {
-    struct layout layout;
+    struct elf_layout layout;
     layout_open(&layout, path);
     bool found = false;
     for (size_t i = 0; !found && i < layout.count; i++) {

@@ -1,6 +1,6 @@
 /* attributes EVENT...: prints what each name resolves to, a line of JSON each, whether or not this
  * machine could count it. */
-#include "events/resolve.h"
+#include "events/names/resolve.h"
 
 #include <stdio.h>
 

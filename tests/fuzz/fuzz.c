@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "pipeline/load.h"
-#include "writers/hot_formats.h"
-#include "writers/result_formats.h"
-#include "writers/thread_formats.h"
+#include "writers/hot/formats.h"
+#include "writers/result/formats.h"
+#include "writers/threads.h"
 
 #include <jansson.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/run_analysis.h"
-#include "model/profile.h"
-#include "model/thread_states.h"
+#include "model/sampling/profile.h"
+#include "model/sampling/thread_states.h"
 #include "writers/format.h"
 
 #include <stdint.h>

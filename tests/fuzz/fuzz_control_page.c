@@ -1,7 +1,7 @@
 /* The control page, from the ring to every writer. The input is a script for a made-up workload:
  * it writes records that pass their checksum, leaves slots unfinished, dies, and scribbles. */
 #include "analysis/summary.h"
-#include "capture/inbox.h"
+#include "capture/agent_link/drain.h"
 #include "fuzz.h"
 
 #include <string.h>
@@ -19,7 +19,7 @@ struct script {
     uint64_t head;
     struct control_record record; /* the last one, from which the next moves on */
     uint64_t readings[READING_WORDS_MAX];
-    struct inbox inbox;
+    struct ring_drain inbox;
     struct run_analysis *analysis;
 };
 
@@ -38,13 +38,14 @@ static uint64_t number_take(struct script *script)
     return number;
 }
 
-static struct writer *writer_take(struct script *script)
+static struct agent_client *writer_take(struct script *script)
 {
-    struct writers *writers = &script->inbox.writers;
+    struct agent_clients *writers = &script->inbox.writers;
     size_t choice = byte_take(script) % 4;
     if (choice < writers->live.count && !writers->live.items[choice].gone)
         return &writers->live.items[choice];
-    return writers_admit(writers, getpid(), &(struct control_request){.copy = writers->issued});
+    return agent_clients_admit(writers, getpid(),
+                               &(struct control_request){.copy = writers->issued});
 }
 
 static void record_fill(struct script *script, uint64_t *words, size_t *word_count)
@@ -115,11 +116,11 @@ static void script_run(struct script *script)
         else if (action < 0xec)
             writer_take(script)->gone = true;
         else if (action < 0xfe)
-            inbox_drain(&script->inbox, false);
+            ring_drain_run(&script->inbox, false);
         else
             page_scribble(script);
     }
-    inbox_drain(&script->inbox, true);
+    ring_drain_run(&script->inbox, true);
 }
 
 static void sink_mark(void *script, const struct mark *mark)
@@ -184,14 +185,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint8_t options = byte_take(&script);
     events[0].usage = options & 2 ? USAGE_CPU_NS : USAGE_NONE;
 
-    struct layout layout = {0};
-    layout_add(&layout, &group, 0, -1);
-    layout_seal(&layout, EVENTS);
-    struct decoder *decoder = &script.inbox.decoder;
-    *decoder = (struct decoder){&plan, &layout, options & 1 ? &layout : NULL, options & 2,
-                                .counts = (struct count[EVENTS]){{0}}};
-    script.inbox.reader.reading_words =
-        decoder_reading_words(decoder, &layout) + decoder_reading_words(decoder, decoder->own);
+    struct read_layout layout = {0};
+    read_layout_add(&layout, &group, 0, -1);
+    read_layout_seal(&layout, EVENTS);
+    struct mark_decoder *decoder = &script.inbox.decoder;
+    *decoder = (struct mark_decoder){&plan, &layout, options & 1 ? &layout : NULL, options & 2,
+                                     .counts = (struct count[EVENTS]){{0}}};
+    script.inbox.reader.reading_words = mark_decoder_reading_words(decoder, &layout) +
+                                        mark_decoder_reading_words(decoder, decoder->own);
     script.inbox.sink =
         &(struct capture_sink){&script, NULL, sink_mark, sink_writer_exit, sink_warning};
     page_prepare(&script);
@@ -202,8 +203,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     summary_compute(&result);
     fuzz_result_use(&result);
     result_free(&result);
-    writers_free(&script.inbox.writers);
-    layout_free(&layout);
+    agent_clients_free(&script.inbox.writers);
+    read_layout_free(&layout);
     munmap(script.page, sizeof *script.page);
     return 0;
 }

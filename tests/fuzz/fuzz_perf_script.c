@@ -1,6 +1,6 @@
 /* The text of perf script, through to the formats of hot. */
 #include "fuzz.h"
-#include "readers/perf_script.h"
+#include "readers/perf_script/perf_script.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

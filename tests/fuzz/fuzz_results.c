@@ -1,9 +1,9 @@
 /* Finished results, which are also compared and merged. A NUL divides the input into two files. */
-#include "analysis/compare.h"
-#include "analysis/merge.h"
+#include "analysis/compare/compare.h"
+#include "analysis/merge/merge.h"
 #include "analysis/summary.h"
 #include "fuzz.h"
-#include "writers/comparison_formats.h"
+#include "writers/comparison/formats.h"
 
 #include <string.h>
 

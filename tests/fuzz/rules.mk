@@ -30,7 +30,8 @@ fuzz-brief:
 
 FUZZ_OBJECTS := $(call objects,tests/fuzz/fuzz.c launcher/pipeline/load.c \
 	$(call c_files,$(addprefix launcher/,analysis base events model readers writers)) \
-	$(patsubst %,launcher/capture/%.c,decoder inbox layout ring_reader tasks usage writers) \
+	$(patsubst %,launcher/capture/%.c,counters/read_layout rusage/rusage \
+		$(addprefix agent_link/,clients drain mark_decoder ring_reader)) \
 	$(patsubst %,launcher/symbols/%.c,demangle kernel_symbols perf_map symbol_table))
 
 $(BUILD)/fuzzed.a: $(FUZZ_OBJECTS)

@@ -1,10 +1,10 @@
 #include "analysis/coarsen.h"
 #include "analysis/summary.h"
 #include "base/memory_text.h"
-#include "model/samples.h"
+#include "model/window_values.h"
 #include "result_builder.h"
 #include "unit.h"
-#include "writers/result_formats.h"
+#include "writers/result/formats.h"
 
 TEST(whole_counts_come_back_exact_from_samples_however_coarse)
 {
@@ -23,7 +23,7 @@ TEST(whole_counts_come_back_exact_from_samples_however_coarse)
         }
         double ops = benchmark_run_ops(windows);
         do {
-            CU_ASSERT(samples_total(windows, run->samples) == run->total);
+            CU_ASSERT(window_values_total(windows, run->samples) == run->total);
             CU_ASSERT(benchmark_run_ops(windows) == ops);
         } while (coarsen_result(&result));
         CU_ASSERT_EQUAL(windows->window_count, 1);
@@ -39,7 +39,7 @@ TEST(a_window_joined_with_an_unmeasured_one_is_unmeasured)
     double *samples = built_metric(benchmark, "faults", (double[]){80})->runs.items[0].samples;
     samples[0] = samples[2] = NAN;
     benchmark->runs.items[0].window_ops[2] = 0;
-    samples_halve(benchmark, 0);
+    window_values_halve(benchmark, 0);
     CU_ASSERT(isnan(samples[0]));
     ASSERT_NEAR(samples[1], 2);
     result_free(&result);

@@ -1,4 +1,4 @@
-#include "events/checkup.h"
+#include "events/doctor/doctor.h"
 #include "fake_machine.h"
 #include "unit.h"
 
@@ -113,15 +113,15 @@ TEST(nothing_stands_in_for_a_system_wide_count_or_for_descriptors)
 /* The words may be in the finding or in the remedy. */
 static bool doctor_says(const char *name, enum check_status status, const char *words)
 {
-    struct diagnosis diagnosis = {0};
-    checkup_counting(&diagnosis, &fake.machine);
-    checkup_noise(&diagnosis, &fake.machine);
+    struct doctor_report report = {0};
+    doctor_check_counting(&report, &fake.machine);
+    doctor_check_noise(&report, &fake.machine);
     bool found = false;
-    ARRAY_EACH (check, &diagnosis.checks)
+    ARRAY_EACH (check, &report.checks)
         if (strcmp(check->name, name) == 0 && check->status == status)
             found =
                 strstr(check->finding, words) || (check->remedy && strstr(check->remedy, words));
-    diagnosis_free(&diagnosis);
+    doctor_report_free(&report);
     return found;
 }
 

@@ -1,5 +1,5 @@
 /* From a made-up machine's plan to the sum of its groups' readings. */
-#include "capture/counters.h"
+#include "capture/counters/counters.h"
 #include "fake_machine.h"
 #include "unit.h"
 
@@ -7,16 +7,16 @@
 static struct count event_fold(const char *name, int tid, const uint64_t (*reads)[4], size_t count)
 {
     struct count total = {0};
-    struct layout layout = {0};
+    struct read_layout layout = {0};
     CU_ASSERT_EQUAL(fake_plan(name), 0);
     const struct counters counters = {.plan = &fake.plan, .cpus = &(id_list){0}};
     counters_lay_out(&counters, &layout, tid,
                      GROUP_KIND(GROUP_HARDWARE) | GROUP_KIND(GROUP_UNCORE));
-    layout_seal(&layout, 1);
+    read_layout_seal(&layout, 1);
     CU_ASSERT_EQUAL(layout.slots.count, count);
     if (layout.slots.count == count)
-        layout_fold(&layout, (const uint64_t *)reads, &total);
-    layout_free(&layout);
+        read_layout_fold(&layout, (const uint64_t *)reads, &total);
+    read_layout_free(&layout);
     return total;
 }
 

@@ -1,6 +1,6 @@
-#include "model/hot_table.h"
-#include "model/sampled_event.h"
-#include "model/thread_states.h"
+#include "model/sampling/hot_table.h"
+#include "model/sampling/sampled_event.h"
+#include "model/sampling/thread_states.h"
 #include "unit.h"
 
 #include <stdio.h>
@@ -13,7 +13,7 @@ static void sample_add(struct profile *profile, int leaf, int caller, uint64_t w
     snprintf(names[0], sizeof names[0], "leaf%d", leaf);
     snprintf(names[1], sizeof names[1], "caller%d", caller);
     const struct frame frames[] = {{"/a", names[0], 0x10, 0}, {"/a", names[1], weight, weight}};
-    profile_add(profile, "main", 1, frames, 2, (struct tally){1, weight});
+    profile_add(profile, "main", 1, frames, 2, (struct sample_sum){1, weight});
 }
 
 static uint64_t symbol_weight(const struct profile *profile, const char *symbol)

@@ -1,4 +1,4 @@
-#include "analysis/advice.h"
+#include "analysis/windows/warnings.h"
 #include "feed.h"
 #include "unit.h"
 

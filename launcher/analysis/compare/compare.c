@@ -1,0 +1,160 @@
+#include "analysis/compare/compare.h"
+
+#include "analysis/compare/rows.h"
+#include "base/text.h"
+#include "model/limits.h"
+
+#include <string.h>
+
+#define list_add(list, ...) (*array_push(list) = xasprintf(__VA_ARGS__))
+
+/* The default is the command line, or as much of it as fits in a name. */
+static bool name_is_default(const char *name, const string_list *command)
+{
+    if (!command->count)
+        return text_equal(name, BENCHMARK_IMPORTED);
+    char *line = string_list_join(command, " ");
+    bool cut = strlen(name) > NAME_MAX_BYTES - 4;
+    bool equal = cut ? text_starts_with(line, name) : text_equal(line, name);
+    free(line);
+    return equal;
+}
+
+/* The unmarked benchmark, if nobody gave it a name and the other side has none of its name. */
+static const struct benchmark *unnamed_find(const struct compare_input *input, enum side side)
+{
+    const struct result *result = input->sides[side];
+    ARRAY_EACH (each, &result->benchmarks) {
+        const struct benchmark *benchmark = *each;
+        if (benchmark->edges != EDGES_MARKED &&
+            (input->live ||
+             (result->benchmarks.count == 1 && name_is_default(benchmark->name, &result->command))))
+            return result_find_benchmark(input->sides[!side], benchmark->name, &benchmark->params)
+                       ? NULL
+                       : benchmark;
+    }
+    return NULL;
+}
+
+/* Such a pair is judged all the same, though its change may be one of method. */
+static void pair_check(struct comparison *comparison, const struct benchmark *base,
+                       const struct benchmark *new, const char *title)
+{
+    if (base->edges != new->edges)
+        list_add(&comparison->warnings, "%s: the edges are '%s' in base and '%s' in new", title,
+                 edges_names[base->edges], edges_names[new->edges]);
+    else if ((base->ops_source == OPS_DEFAULT) != (new->ops_source == OPS_DEFAULT))
+        list_add(&comparison->warnings,
+                 "%s: values are per run in %s but per operation in %s; give both the same --ops",
+                 title, side_names[new->ops_source == OPS_DEFAULT],
+                 side_names[base->ops_source == OPS_DEFAULT]);
+}
+
+static void pair_add(struct row_builder *builder, const struct benchmark *base,
+                     const struct benchmark *new)
+{
+    char *title = benchmark_title(base ? base : new);
+    if (base && new && !text_equal(base->name, new->name)) {
+        free(title);
+        title = xasprintf("%s vs %s", base->name, new->name);
+    }
+    if (base && new)
+        pair_check(builder->comparison, base, new, title);
+    row_builder_add(builder, (const struct benchmark *[]){base, new}, title);
+    free(title);
+}
+
+/* Returns how many benchmarks both sides have. */
+static size_t benchmarks_pair(struct row_builder *builder, const struct compare_input *input)
+{
+    const struct result *base = input->sides[SIDE_BASE], *new = input->sides[SIDE_NEW];
+    const struct benchmark *base_unnamed = unnamed_find(input, SIDE_BASE);
+    const struct benchmark *new_unnamed = base_unnamed ? unnamed_find(input, SIDE_NEW) : NULL;
+    size_t shared = 0;
+    ARRAY_EACH (each, &base->benchmarks) {
+        const struct benchmark *partner =
+            *each == base_unnamed ? new_unnamed
+                                  : result_find_benchmark(new, (*each)->name, &(*each)->params);
+        pair_add(builder, *each, partner);
+        shared += partner != NULL;
+    }
+    ARRAY_EACH (each, &new->benchmarks)
+        if (*each != new_unnamed && !result_find_benchmark(base, (*each)->name, &(*each)->params))
+            pair_add(builder, NULL, *each);
+    return shared;
+}
+
+static void inputs_check(const struct compare_input *input, struct comparison *comparison)
+{
+    const char *base_cpu = input->sides[SIDE_BASE]->host.cpu;
+    const char *new_cpu = input->sides[SIDE_NEW]->host.cpu;
+    if (base_cpu && new_cpu && !text_equal(base_cpu, new_cpu))
+        list_add(&comparison->warnings,
+                 "base and new ran on different CPUs ('%s' and '%s'), which can explain a change; "
+                 "measure both on one machine",
+                 base_cpu, new_cpu);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct result *result = input->sides[side];
+        comparison->names[side] = xstrdup(input->names[side]);
+        comparison->runs[side] = result->runs.count;
+        if (!result->complete)
+            list_add(&comparison->errors,
+                     "%s (%s) is incomplete: a run failed or was interrupted; measure it again",
+                     side_names[side], input->names[side]);
+        ARRAY_EACH (warning, &result->warnings) {
+            bool both = intern_find(&input->sides[!side]->warned, *warning, strlen(*warning)) !=
+                        INTERN_NONE;
+            if (!both || side == SIDE_BASE)
+                list_add(&comparison->warnings, "%s: %s", both ? "both sides" : side_names[side],
+                         *warning);
+        }
+    }
+}
+
+static void comparison_conclude(struct comparison *comparison, size_t shared)
+{
+    const struct comparison_row *example = NULL;
+    bool judged = false;
+    ARRAY_EACH (row, &comparison->rows) {
+        if (!row->gating)
+            continue;
+        comparison->verdict_counts[row->verdict]++;
+        judged |= row->basis != BASIS_NONE;
+        if (!example || row->verdict > example->verdict)
+            example = row;
+    }
+    comparison->verdict = VERDICT_INCONCLUSIVE;
+    for (int verdict = VERDICT_COUNT - 1; verdict >= 0; verdict--)
+        if (comparison->verdict_counts[verdict])
+            comparison->verdict = verdict;
+
+    if (judged)
+        return;
+    static const char problem[] = "no gating row could be judged";
+    if (!shared)
+        list_add(&comparison->errors,
+                 "%s: base and new have no benchmark in common; they pair by name and parameters, "
+                 "and 'run --name' names an unmarked one",
+                 problem);
+    else if (example)
+        list_add(&comparison->errors, "%s (%s of %s: %s)", problem, example->metric,
+                 example->benchmark, example->note);
+    else
+        list_add(&comparison->errors, "%s: no metric with a value gates; name one with --metrics",
+                 problem);
+}
+
+void compare_results(const struct compare_input *input, const struct gate_rules *rules,
+                     struct comparison *comparison)
+{
+    *comparison = (struct comparison){
+        .alpha = rules->alpha,
+        .threshold = rules->threshold,
+        .fail_on = rules->fail_on ? rules->fail_on : 1U << VERDICT_REGRESSED,
+    };
+    inputs_check(input, comparison);
+    struct row_builder builder = {.rules = rules, .comparison = comparison};
+    size_t shared = benchmarks_pair(&builder, input);
+    row_builder_finish(&builder);
+    comparison_conclude(comparison, shared);
+}

@@ -1,0 +1,14 @@
+/* Pairs the benchmarks and metrics of two results, and judges each pair. */
+#pragma once
+
+#include "analysis/compare/gate_rules.h"
+
+struct compare_input {
+    const struct result *sides[SIDE_COUNT]; /* with their summaries computed */
+    const char *names[SIDE_COUNT];
+    bool live; /* two commands, measured just now: their unmarked benchmarks always pair */
+};
+
+/* The rules have been resolved against these results. The caller frees the comparison. */
+void compare_results(const struct compare_input *input, const struct gate_rules *rules,
+                     struct comparison *comparison);

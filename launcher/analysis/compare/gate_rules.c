@@ -1,0 +1,132 @@
+#include "analysis/compare/gate_rules.h"
+
+#include "base/text.h"
+#include "model/event_name.h"
+
+#include <string.h>
+
+struct metric_choice *choice_list_add(choice_list *list, const char *name)
+{
+    struct metric_choice *choice = array_push(list);
+    choice->name = xstrdup(name);
+    choice->event = event_name_canonical(name);
+    return choice;
+}
+
+static void choice_list_free(choice_list *list)
+{
+    ARRAY_EACH (choice, list) {
+        free(choice->name);
+        free(choice->event);
+    }
+    array_free(list);
+}
+
+void gate_rules_free(struct gate_rules *rules)
+{
+    choice_list_free(&rules->metrics);
+    choice_list_free(&rules->thresholds);
+}
+
+static bool choice_matches(const struct metric_choice *choice, const char *event)
+{
+    return choice->variants ? event_name_is(event, choice->event)
+                            : text_equal(event, choice->event);
+}
+
+/* An import's key can differ from its event by more than spelling, as cpu_time from task-clock. */
+static bool choice_covers(const struct metric_choice *choice, const struct metric_info *metric)
+{
+    return text_equal(metric->key, choice->name) || choice_matches(choice, metric->event);
+}
+
+static bool event_is_speed(const char *event)
+{
+    return event_name_is(event, "ipc") || event_name_is(event, "ghz");
+}
+
+static bool event_is_ratio(const char *event)
+{
+    return event_is_speed(event) || event_name_is(event, "cpi") ||
+           event_name_is(event, "cpus-used") || strstr(event, "-miss-ratio");
+}
+
+static void names_collect(struct intern *names, const struct result *result)
+{
+    ARRAY_EACH (benchmark, &result->benchmarks) {
+        ARRAY_EACH (metric, &(*benchmark)->metrics) {
+            intern_add(names, metric->info.event, strlen(metric->info.event));
+            intern_add(names, metric->info.key, strlen(metric->info.key));
+        }
+        ARRAY_EACH (derived, &(*benchmark)->derived)
+            intern_add(names, derived->name, strlen(derived->name));
+    }
+}
+
+static bool choice_find(struct metric_choice *choice, const struct intern *names)
+{
+    choice->variants = intern_find(names, choice->event, strlen(choice->event)) == INTERN_NONE;
+    ARRAY_EACH (name, &names->keys)
+        if (text_equal(name->bytes, choice->name) || choice_matches(choice, name->bytes))
+            return true;
+    return false;
+}
+
+static int choice_refuse(const struct metric_choice *choice, const char *option,
+                         const struct intern *names, struct error *error)
+{
+    struct suggestion suggestion = {.word = choice->name};
+    string_list known = {0};
+    ARRAY_EACH (name, &names->keys) {
+        suggestion_offer(&suggestion, name->bytes);
+        string_list_add(&known, name->bytes);
+    }
+    char *joined = string_list_join(&known, ", ");
+    if (suggestion.best[0])
+        error_format(error, "did you mean '%s'?", suggestion.best);
+    else
+        error_format(error, "they have %s", known.count ? joined : "none at all");
+    free(joined);
+    string_list_free(&known);
+    return error_prefix(error, "%s: neither side has a metric '%s'; ", option, choice->name);
+}
+
+int gate_rules_resolve(struct gate_rules *rules, const struct result *const sides[SIDE_COUNT],
+                       struct error *error)
+{
+    struct intern names = {0};
+    names_collect(&names, sides[SIDE_BASE]);
+    names_collect(&names, sides[SIDE_NEW]);
+    int status = 0;
+    /* A ratio is absent wherever its inputs are unsupported, so its threshold is no misspelling. */
+    ARRAY_EACH (choice, &rules->thresholds)
+        if (!choice_find(choice, &names) && !event_is_ratio(choice->event))
+            status = choice_refuse(choice, "--threshold", &names, error);
+    ARRAY_EACH (choice, &rules->metrics)
+        if (!choice_find(choice, &names))
+            status = choice_refuse(choice, "--metrics", &names, error);
+    intern_free(&names);
+    return status;
+}
+
+static bool metric_gates_by_default(const struct metric_info *metric)
+{
+    static const char *const noisy[] = {"task-clock", "context-switches", "cpu-migrations"};
+    for (size_t i = 0; i < COUNT_OF(noisy); i++)
+        if (event_name_is(metric->event, noisy[i]))
+            return false;
+    return !event_is_ratio(metric->event);
+}
+
+void gate_rules_apply(const struct gate_rules *rules, const struct metric_info *metric,
+                      struct comparison_row *row)
+{
+    row->higher_is_better = event_is_speed(metric->event);
+    row->gating = !rules->metrics.count && metric_gates_by_default(metric);
+    ARRAY_EACH (choice, &rules->metrics)
+        row->gating |= choice_covers(choice, metric);
+    row->threshold = rules->threshold;
+    ARRAY_EACH (choice, &rules->thresholds)
+        if (choice_covers(choice, metric))
+            row->threshold = choice->threshold;
+}

@@ -1,0 +1,139 @@
+#include "analysis/merge/merge.h"
+
+#include "analysis/merge/pool_runs.h"
+#include "analysis/merge/ranks.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static void heading_move(struct result *into, struct result *from)
+{
+    into->command = from->command;
+    into->started = from->started;
+    into->labels = from->labels;
+    into->host = from->host;
+    from->command = (string_list){0};
+    from->started = NULL;
+    from->labels = (pair_list){0};
+    from->host = (struct host){0};
+}
+
+static void text_keep_if_equal(char **text, const char *other)
+{
+    if (!text_equal(*text, other))
+        xreplace(text, NULL);
+}
+
+static bool lists_equal(const string_list *a, const string_list *b)
+{
+    for (size_t i = 0; i < a->count && a->count == b->count; i++)
+        if (strcmp(a->items[i], b->items[i]) != 0)
+            return false;
+    return a->count == b->count;
+}
+
+/* The heading keeps only what is true of every part. */
+static void heading_join(struct result *into, const struct result *from)
+{
+    if (!lists_equal(&into->command, &from->command))
+        string_list_free(&into->command);
+    if (from->started && (!into->started || strcmp(from->started, into->started) < 0))
+        xreplace(&into->started, from->started);
+    size_t kept = 0;
+    ARRAY_EACH (label, &into->labels) {
+        if (text_equal(pair_list_get(&from->labels, label->key), label->value)) {
+            into->labels.items[kept++] = *label;
+        } else {
+            free(label->key);
+            free(label->value);
+        }
+    }
+    into->labels.count = kept;
+    text_keep_if_equal(&into->host.name, from->host.name);
+    text_keep_if_equal(&into->host.kernel, from->host.kernel);
+    text_keep_if_equal(&into->host.arch, from->host.arch);
+    if (into->host.cpus != from->host.cpus)
+        into->host.cpus = 0;
+}
+
+static void remarks_join(struct result *into, const struct result *from)
+{
+    into->complete &= from->complete;
+    ARRAY_EACH (warning, &from->warnings)
+        result_warn(into, "%s", *warning);
+}
+
+/* A job's only rank so far stays as it is, timelines and all: shards under Slurm are all rank 0. */
+static int rank_add(struct merger *merger, struct result *part, struct error *error)
+{
+    ARRAY_EACH (job, &merger->jobs) {
+        if (job->result.rank == part->rank || id_list_has(&job->ranks, (int)part->rank))
+            continue;
+        if (!job->ranks.count) {
+            struct result first = job->result;
+            result_init(&job->result);
+            int status = job_add_rank(job, &first, error);
+            result_free(&first);
+            if (status < 0)
+                return -1;
+        }
+        return job_add_rank(job, part, error);
+    }
+    array_push(&merger->jobs)->result = *part;
+    result_init(part);
+    return 0;
+}
+
+int merger_add(struct merger *merger, struct result *part, const char *name, struct error *error)
+{
+    struct result *into = merger->into;
+    if (part->host.cpu && !string_list_has(&merger->cpus, part->host.cpu))
+        string_list_add(&merger->cpus, part->host.cpu);
+    if (merger->part_count++)
+        heading_join(into, part);
+    else
+        heading_move(into, part);
+    remarks_join(into, part);
+    if (!part->complete)
+        result_warn(into, "%s is incomplete", name);
+    int status = part->rank >= 0 ? rank_add(merger, part, error) : pool_runs(into, part, error);
+    result_free(part);
+    return status < 0 ? error_prefix(error, "%s: ", name) : 0;
+}
+
+static void cpus_name(struct merger *merger)
+{
+    struct result *into = merger->into;
+    if (!merger->cpus.count)
+        return;
+    free(into->host.cpu);
+    into->host.cpu = string_list_join(&merger->cpus, " + ");
+    if (merger->cpus.count > 1)
+        result_warn(into, "the files come from different CPUs, whose values may not agree: %s",
+                    into->host.cpu);
+}
+
+int merger_finish(struct merger *merger, struct error *error)
+{
+    struct result *into = merger->into;
+    ARRAY_EACH (job, &merger->jobs) {
+        if (job->ranks.count)
+            job_finish(job);
+        if (job->ranks.count != merger->jobs.items[0].ranks.count)
+            result_warn(into, "the files are those of several jobs, which differ in their number "
+                              "of ranks; their runs are pooled all the same");
+        remarks_join(into, &job->result);
+        if (pool_runs(into, &job->result, error) < 0)
+            return -1;
+    }
+    cpus_name(merger);
+    return 0;
+}
+
+void merger_free(struct merger *merger)
+{
+    ARRAY_EACH (job, &merger->jobs)
+        job_free(job);
+    array_free(&merger->jobs);
+    string_list_free(&merger->cpus);
+}

@@ -1,0 +1,335 @@
+#include "analysis/sampling/sample_windows.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+/* The unmarked window has its own, so that a long set-up leaves the marked ones their room. */
+struct memory_use {
+    size_t histogram_bytes, ledger_entries;
+};
+
+struct sample_window {
+    uint32_t benchmark;
+    struct gathering gathered;
+    struct memory_use *use;
+};
+
+/* A stretch in which a window counts, and which has not ended yet. */
+struct counted_span {
+    struct sample_window *window;
+    int32_t tid; /* 0: all threads */
+    int64_t start_ns;
+};
+
+enum phase { PHASE_BEFORE, PHASE_INSIDE, PHASE_AFTER };
+
+struct sample_windows {
+    bool with_states, missed_thread;
+    struct process_table tasks;
+    ARRAY(struct counted_span) spans;
+    ARRAY(struct sample_window *) all, spare;
+    ARRAY(struct gathering) benchmarks;
+    struct memory_use marked_use, unmarked_use;
+    struct sample_window unmarked;
+    enum phase phase; /* of the unmarked window */
+    int64_t unmarked_start_ns, unmarked_end_ns;
+    struct raw_stack *stack;
+};
+
+struct sample_windows *sample_windows_create(bool with_states, int64_t unmarked_start_ns,
+                                             int64_t unmarked_end_ns)
+{
+    struct sample_windows *windows = xcalloc(1, sizeof *windows);
+    windows->with_states = with_states;
+    windows->unmarked.use = &windows->unmarked_use;
+    windows->unmarked_start_ns = unmarked_start_ns;
+    windows->unmarked_end_ns = unmarked_end_ns;
+    windows->stack =
+        xcalloc(1, sizeof *windows->stack + PROFILE_DEPTH_MAX * sizeof(struct code_place));
+    return windows;
+}
+
+static void gathering_drain(struct gathering *from, struct gathering *into, struct memory_use *use)
+{
+    raw_stacks_drain(&from->samples, into ? &into->samples : NULL, &use->histogram_bytes);
+    state_times_drain(&from->threads, into ? &into->threads : NULL, &use->ledger_entries);
+}
+
+static void gathering_free(struct gathering *gathering, struct memory_use *use)
+{
+    gathering_drain(gathering, NULL, use);
+    state_times_free(&gathering->threads);
+}
+
+void sample_windows_free(struct sample_windows *windows)
+{
+    if (!windows)
+        return;
+    ARRAY_EACH (window, &windows->all) {
+        gathering_free(&(*window)->gathered, &windows->marked_use);
+        free(*window);
+    }
+    ARRAY_EACH (gathering, &windows->benchmarks)
+        gathering_free(gathering, &windows->marked_use);
+    gathering_free(&windows->unmarked.gathered, &windows->unmarked_use);
+    array_free(&windows->all);
+    array_free(&windows->spare);
+    array_free(&windows->spans);
+    array_free(&windows->benchmarks);
+    process_table_free(&windows->tasks);
+    free(windows->stack);
+    free(windows);
+}
+
+static bool span_covers(const struct counted_span *span, const struct thread *thread)
+{
+    return !span->tid || span->tid == thread->tid;
+}
+
+/* Counts the part of the thread's present state that lies in the span. Tid 0 is the idle task. */
+static void span_account(const struct counted_span *span, const struct thread *thread,
+                         int64_t until_ns)
+{
+    int64_t from_ns = MAX(thread->since_ns, span->start_ns), duration_ns = until_ns - from_ns;
+    if (duration_ns > 0 && thread->tid > 0 && !thread->exited)
+        state_times_add(&span->window->gathered.threads, thread,
+                        thread->forked ? from_ns - span->start_ns : 0, duration_ns,
+                        &span->window->use->ledger_entries);
+}
+
+static void state_change(struct sample_windows *windows, struct thread *thread,
+                         enum thread_state state, int64_t time_ns)
+{
+    if (windows->with_states)
+        ARRAY_EACH (span, &windows->spans)
+            if (span_covers(span, thread))
+                span_account(span, thread, time_ns);
+    thread->state = state;
+    thread->since_ns = MAX(thread->since_ns, time_ns);
+}
+
+static void switch_in(struct sample_windows *windows, struct thread *thread,
+                      const struct task_record *record)
+{
+    /* /proc does not tell running from waiting to run. */
+    if (thread->state == THREAD_RUNNING)
+        thread->state = THREAD_QUEUED;
+    if (record->waited_ns)
+        state_change(windows, thread, THREAD_QUEUED, record->time_ns - record->waited_ns);
+    state_change(windows, thread, THREAD_RUNNING, record->time_ns);
+    thread->state_guessed = false;
+    thread->cpu = record->cpu;
+    thread->run++;
+}
+
+static void switch_out(struct sample_windows *windows, struct thread *thread,
+                       const struct task_record *record)
+{
+    if (thread->state_guessed) {
+        thread->state = THREAD_RUNNING;
+        thread->cpu = record->cpu;
+    }
+    thread->state_guessed = false;
+    state_change(windows, thread, record->event == TASK_PREEMPT ? THREAD_QUEUED : THREAD_SLEEPING,
+                 record->time_ns);
+}
+
+static void thread_end(struct sample_windows *windows, struct thread *thread, int64_t time_ns)
+{
+    if (thread->exited)
+        return;
+    state_change(windows, thread, THREAD_SLEEPING, time_ns);
+    process_table_exit(&windows->tasks, thread);
+}
+
+static struct thread *thread_begin(struct sample_windows *windows, const struct task_record *record)
+{
+    struct thread *thread = process_table_add(&windows->tasks, record);
+    bool asleep = record->event == TASK_FOUND && !record->description->runnable;
+    thread->state = record->event == TASK_FORK ? THREAD_QUEUED
+                    : asleep                   ? THREAD_SLEEPING
+                                               : THREAD_RUNNING;
+    thread->state_guessed = record->event != TASK_FORK;
+    thread->since_ns = record->time_ns;
+    thread->cpu = record->cpu;
+    thread->run = 1;
+    return thread;
+}
+
+/* A thread that executes a program takes its leader's tid, and no record ends its old one. */
+static void siblings_end(struct sample_windows *windows, const struct thread *thread,
+                         int64_t time_ns)
+{
+    for (size_t i = windows->tasks.live.count; i--;) {
+        struct thread *sibling = windows->tasks.live.items[i];
+        if (sibling != thread && sibling->process == thread->process)
+            thread_end(windows, sibling, time_ns);
+    }
+}
+
+static struct thread *thread_of(struct sample_windows *windows, const struct task_record *record)
+{
+    struct thread *thread = process_table_find(&windows->tasks, record->tid);
+    if (record->event == TASK_WAKE)
+        return thread;
+    if (thread && record->event == TASK_FORK)
+        thread_end(windows, thread, record->time_ns);
+    bool reborn =
+        thread && thread->exited && (record->event == TASK_FORK || record->event == TASK_EXEC);
+    if (!thread || reborn)
+        thread = thread_begin(windows, record);
+    if (reborn && record->event == TASK_EXEC)
+        siblings_end(windows, thread, record->time_ns);
+    return thread;
+}
+
+static void sample_count(struct sample_windows *windows, const struct thread *thread,
+                         const struct task_record *record)
+{
+    struct raw_stack *stack = windows->stack;
+    stack->depth = 0;
+    ARRAY_EACH (span, &windows->spans) {
+        if (!span_covers(span, thread) || record->time_ns < span->start_ns)
+            continue;
+        if (!stack->depth) {
+            memcpy(stack->thread, thread->name, sizeof stack->thread);
+            stack->tid = thread->tid;
+            stack->depth = (uint32_t)process_table_locate(&windows->tasks, thread, record->sample,
+                                                          stack->places);
+        }
+        raw_stacks_add(&span->window->gathered.samples, stack,
+                       (struct sample_sum){1, record->sample->period},
+                       &span->window->use->histogram_bytes);
+    }
+}
+
+static void unmarked_advance(struct sample_windows *windows, int64_t time_ns)
+{
+    if (windows->phase == PHASE_BEFORE && time_ns >= windows->unmarked_start_ns) {
+        sample_windows_start(windows, &windows->unmarked, 0, windows->unmarked_start_ns);
+        windows->phase = PHASE_INSIDE;
+    }
+    if (windows->phase == PHASE_INSIDE && time_ns >= windows->unmarked_end_ns) {
+        sample_windows_stop(windows, &windows->unmarked, 0, windows->unmarked_end_ns);
+        windows->phase = PHASE_AFTER;
+    }
+}
+
+void sample_windows_record(struct sample_windows *windows, const struct task_record *record)
+{
+    unmarked_advance(windows, record->time_ns);
+    struct thread *thread = thread_of(windows, record);
+    if (!thread)
+        return;
+    switch (record->event) {
+    case TASK_SAMPLE:
+        sample_count(windows, thread, record);
+        break;
+    case TASK_WAKE:
+        if (thread->state == THREAD_SLEEPING)
+            state_change(windows, thread, THREAD_QUEUED, record->time_ns);
+        break;
+    case TASK_SWITCH_IN:
+        switch_in(windows, thread, record);
+        break;
+    case TASK_PREEMPT:
+    case TASK_SLEEP:
+        switch_out(windows, thread, record);
+        break;
+    case TASK_EXIT:
+        thread_end(windows, thread, record->time_ns);
+        break;
+    default:
+        process_table_update(&windows->tasks, thread, record);
+    }
+}
+
+void sample_windows_finish(struct sample_windows *windows, int64_t end_ns)
+{
+    windows->unmarked_end_ns = MIN(windows->unmarked_end_ns, end_ns);
+    unmarked_advance(windows, end_ns);
+}
+
+struct sample_window *sample_windows_open(struct sample_windows *windows, uint32_t benchmark)
+{
+    struct sample_window *window;
+    if (windows->spare.count) {
+        window = windows->spare.items[--windows->spare.count];
+    } else {
+        window = xcalloc(1, sizeof *window);
+        window->use = &windows->marked_use;
+        *array_push(&windows->all) = window;
+    }
+    window->benchmark = benchmark;
+    return window;
+}
+
+void sample_windows_start(struct sample_windows *windows, struct sample_window *window, int32_t tid,
+                          int64_t time_ns)
+{
+    *array_push(&windows->spans) = (struct counted_span){window, tid, time_ns};
+}
+
+/* Visiting every thread costs less than the mark did, which read each thread's counters. */
+static void span_end(struct sample_windows *windows, const struct counted_span *span,
+                     int64_t time_ns)
+{
+    if (span->tid) {
+        const struct thread *thread = process_table_find(&windows->tasks, span->tid);
+        windows->missed_thread |= !thread;
+        if (thread && windows->with_states)
+            span_account(span, thread, time_ns);
+    } else if (windows->with_states) {
+        ARRAY_EACH (thread, &windows->tasks.live)
+            span_account(span, *thread, time_ns);
+        span->window->gathered.threads.elapsed_ns += MAX(0, time_ns - span->start_ns);
+    }
+}
+
+void sample_windows_stop(struct sample_windows *windows, struct sample_window *window, int32_t tid,
+                         int64_t time_ns)
+{
+    for (size_t i = windows->spans.count; i--;) {
+        struct counted_span *span = &windows->spans.items[i];
+        if (span->window == window && span->tid == tid) {
+            span_end(windows, span, time_ns);
+            *span = windows->spans.items[--windows->spans.count];
+            return;
+        }
+    }
+}
+
+static struct gathering *benchmark_gathering(struct sample_windows *windows, uint32_t benchmark)
+{
+    while (windows->benchmarks.count <= benchmark)
+        (void)array_push(&windows->benchmarks);
+    return &windows->benchmarks.items[benchmark];
+}
+
+void sample_windows_close(struct sample_windows *windows, struct sample_window *window, bool kept)
+{
+    gathering_drain(&window->gathered,
+                    kept ? benchmark_gathering(windows, window->benchmark) : NULL, window->use);
+    *array_push(&windows->spare) = window;
+}
+
+void sample_windows_restart(struct sample_windows *windows, uint32_t benchmark)
+{
+    gathering_drain(benchmark_gathering(windows, benchmark), NULL, &windows->marked_use);
+}
+
+const struct gathering *sample_windows_gathered(struct sample_windows *windows, uint32_t benchmark)
+{
+    return benchmark == BENCHMARK_UNMARKED ? &windows->unmarked.gathered
+                                           : benchmark_gathering(windows, benchmark);
+}
+
+const struct process_table *sample_windows_processes(const struct sample_windows *windows)
+{
+    return &windows->tasks;
+}
+
+bool sample_windows_missed_thread(const struct sample_windows *windows)
+{
+    return windows->missed_thread;
+}

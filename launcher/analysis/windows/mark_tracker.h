@@ -1,0 +1,28 @@
+/* Follows each thread's marks, and hands the windows that they make to the ledger. */
+#pragma once
+
+#include "analysis/windows/footprint.h"
+#include "analysis/windows/marked_benchmarks.h"
+#include "analysis/windows/marking_threads.h"
+
+struct mark_tracker {
+    const struct run_setup *setup;
+    struct marked_benchmarks ledger;
+    struct footprint footprint;
+    marking_thread_list markers;
+    struct count_sum *reading;
+    double *tree_footprint; /* running totals of all threads' marks */
+    size_t active[2];       /* members of measured windows, and of warm-up ones */
+    bool begun;
+    bool own_seen; /* some thread has counted its own work */
+};
+
+void mark_tracker_init(struct mark_tracker *marking, const struct run_setup *setup,
+                       struct timeline_builder *timeline_builder);
+void mark_tracker_add(struct mark_tracker *marking, const struct mark *mark);
+void mark_tracker_writer_exit(struct mark_tracker *marking, uint32_t writer);
+
+/* Drops the windows that are still open. */
+void mark_tracker_finish(struct mark_tracker *marking);
+
+void mark_tracker_free(struct mark_tracker *marking);

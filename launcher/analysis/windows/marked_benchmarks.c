@@ -1,0 +1,139 @@
+#include "analysis/windows/marked_benchmarks.h"
+
+#include "base/text.h"
+#include "model/limits.h"
+
+#include <string.h>
+
+/* The name and parameters in a mark's text, made UTF-8 as the result will show them. */
+static char *text_parse(const struct mark *mark, pair_list *params)
+{
+    char *raw = memcpy(xcalloc(mark->text_size + 1, 1), mark->text, mark->text_size);
+    string_list pieces = {0};
+    for (size_t offset = 0; offset <= mark->text_size; offset += strlen(raw + offset) + 1)
+        *array_push(&pieces) = text_to_utf8(raw + offset);
+    for (size_t i = 1; i < pieces.count; i += 2)
+        pair_list_set(params, pieces.items[i], i + 1 < pieces.count ? pieces.items[i + 1] : "");
+    char *name = text_to_utf8(raw);
+    string_list_free(&pieces);
+    free(raw);
+    return name;
+}
+
+static uint32_t entry_find(struct marked_benchmarks *ledger, const struct mark *mark)
+{
+    pair_list params = {0};
+    size_t size;
+    char *name = text_parse(mark, &params), *identity = result_identity(name, &params, &size);
+    uint32_t id = intern_add(&ledger->identities, identity, size);
+    if (id == ledger->entries.count)
+        *array_push(&ledger->entries) =
+            (struct marked_benchmark){.params = params, .scope = ledger->setup->scope};
+    else
+        pair_list_free(&params);
+    free(identity);
+    free(name);
+    return id;
+}
+
+uint32_t marked_benchmarks_find(struct marked_benchmarks *ledger, const struct mark *mark)
+{
+    uint32_t spelling = intern_find(&ledger->spellings, mark->text, mark->text_size);
+    if (spelling != INTERN_NONE)
+        return ledger->spelt.items[spelling];
+    if (ledger->spelt.count == BENCHMARKS_MAX) {
+        ledger->full = true;
+        return INTERN_NONE;
+    }
+    uint32_t id = entry_find(ledger, mark);
+    intern_add(&ledger->spellings, mark->text, mark->text_size);
+    return *array_push(&ledger->spelt) = id;
+}
+
+struct window *marked_benchmarks_open(struct marked_benchmarks *ledger, uint32_t benchmark,
+                                      bool warmup)
+{
+    struct window **open = &ledger->entries.items[benchmark].open[warmup];
+    if (*open)
+        return *open;
+    struct window *window = *open = window_create(count_row_width(ledger->setup));
+    window->benchmark = benchmark;
+    window->warmup = warmup;
+    const struct window_listener *listener = ledger->setup->listener;
+    if (listener && !warmup)
+        window->listener_state = listener->open(listener->context, benchmark);
+    return window;
+}
+
+static bool window_is_selected(const struct window *window, const struct window_rules *rules)
+{
+    return (!rules->delay_ns || window->first_ns >= rules->delay_ns) &&
+           (!rules->length_ns || window->last_ns <= rules->delay_ns + rules->length_ns);
+}
+
+static void window_book(struct marked_benchmarks *ledger, struct marked_benchmark *entry,
+                        struct window *window)
+{
+    struct window_series *series = &entry->series;
+    if (!series->windows)
+        entry->first_ns = window->first_ns;
+    double other_ns = (double)window->tree_last_ns - (double)window->tree_first_ns;
+    window->sum[ROW_OTHER_THREADS] =
+        (struct count_sum){.value = window->tree_last_ns ? other_ns - window->own_cpu_ns : 0};
+    /* In thread scope the counts, and so the time that they took, are sums over threads. */
+    count_row_filter(window->sum, ledger->setup, window->sum[ROW_TIME].value,
+                     series_anomalies(series, window->width));
+    series_add(series, window->sum, window->ops, window->width);
+    breakdown_merge(&series->shares, &window->shares, window->width);
+    series->disturbances |= window->disturbances;
+    series->uncounted_ops |= window->uncounted_ops;
+}
+
+void marked_benchmarks_close(struct marked_benchmarks *ledger, struct window *window)
+{
+    struct marked_benchmark *entry = &ledger->entries.items[window->benchmark];
+    bool whole = window->closed && !window->discarded && !window->unread;
+    bool kept = whole && !window->warmup && window_is_selected(window, ledger->setup->rules);
+    if (kept)
+        window_book(ledger, entry, window);
+    if (kept || (whole && window->warmup))
+        timeline_builder_span(ledger->timeline_builder,
+                              intern_text(&ledger->identities, window->benchmark), window->warmup,
+                              window->first_ns, window->last_ns);
+    entry->warmups += whole && window->warmup;
+    entry->unselected += whole && !window->warmup && !kept;
+    entry->discarded += window->discarded && !window->warmup;
+    entry->unread += window->unread && !window->warmup;
+
+    const struct window_listener *listener = ledger->setup->listener;
+    if (listener && !window->warmup)
+        listener->close(listener->context, window->listener_state, kept);
+    entry->open[window->warmup] = NULL;
+    window_free(window);
+}
+
+void marked_benchmarks_restart(struct marked_benchmarks *ledger, uint32_t benchmark)
+{
+    struct marked_benchmark *entry = &ledger->entries.items[benchmark];
+    if (!entry->series.windows)
+        return;
+    timeline_builder_restart(ledger->timeline_builder, intern_text(&ledger->identities, benchmark),
+                             entry->first_ns);
+    entry->warmups += entry->series.windows;
+    series_free(&entry->series);
+    const struct window_listener *listener = ledger->setup->listener;
+    if (listener)
+        listener->restart(listener->context, benchmark);
+}
+
+void marked_benchmarks_free(struct marked_benchmarks *ledger)
+{
+    ARRAY_EACH (entry, &ledger->entries) {
+        series_free(&entry->series);
+        pair_list_free(&entry->params);
+    }
+    array_free(&ledger->entries);
+    intern_free(&ledger->identities);
+    intern_free(&ledger->spellings);
+    array_free(&ledger->spelt);
+}

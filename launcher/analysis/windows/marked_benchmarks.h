@@ -1,0 +1,40 @@
+/* A run's marked benchmarks, and what became of each of their windows. */
+#pragma once
+
+#include "analysis/windows/open_window.h"
+#include "analysis/windows/timeline_builder.h"
+#include "analysis/windows/window_series.h"
+
+struct marked_benchmark {
+    pair_list params;
+    struct window_series series;
+    struct window *open[2]; /* the measured window, and the warm-up one */
+    int64_t first_ns;       /* of the series */
+    enum scope scope;
+    /* Windows that are not in the series. */
+    uint64_t dropped, unread, unselected, warmups, discarded;
+    bool overlapped; /* with another thread's, of another name */
+};
+
+struct marked_benchmarks {
+    const struct run_setup *setup;
+    struct timeline_builder *timeline_builder;
+    struct intern identities; /* of the entries; each starts with the name */
+    ARRAY(struct marked_benchmark) entries;
+    struct intern spellings; /* the marks' texts, of which several can have one identity */
+    ARRAY(uint32_t) spelt;   /* the entry of each */
+    bool full;
+};
+
+/* The entry of the mark's benchmark; INTERN_NONE when there are too many. */
+uint32_t marked_benchmarks_find(struct marked_benchmarks *ledger, const struct mark *mark);
+
+/* The benchmark's open window of that kind, which is made if there is none. */
+struct window *marked_benchmarks_open(struct marked_benchmarks *ledger, uint32_t benchmark,
+                                      bool warmup);
+
+/* Books and frees a window that has no members left. */
+void marked_benchmarks_close(struct marked_benchmarks *ledger, struct window *window);
+
+void marked_benchmarks_restart(struct marked_benchmarks *ledger, uint32_t benchmark);
+void marked_benchmarks_free(struct marked_benchmarks *ledger);

@@ -1,0 +1,62 @@
+#include "analysis/windows/marking_threads.h"
+
+#include <string.h>
+
+/* Where the thread is, or would go. */
+static size_t place_find(const marking_thread_list *table, uint32_t writer, int32_t tid)
+{
+    size_t low = 0, high = table->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        const struct marking_thread *marker = table->items[middle];
+        if (marker->writer < writer || (marker->writer == writer && marker->tid < tid))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct marking_thread *marking_threads_get(marking_thread_list *table, uint32_t writer, int32_t tid,
+                                           size_t width)
+{
+    size_t place = place_find(table, writer, tid);
+    struct marking_thread *marker = place < table->count ? table->items[place] : NULL;
+    if (marker && marker->writer == writer && marker->tid == tid)
+        return marker;
+    marker = xcalloc(1, sizeof *marker);
+    *marker = (struct marking_thread){
+        .writer = writer, .tid = tid, .footprint = xcalloc(width, sizeof(double))};
+    *array_push(table) = NULL;
+    memmove(&table->items[place + 1], &table->items[place],
+            (table->count - 1 - place) * sizeof *table->items);
+    return table->items[place] = marker;
+}
+
+struct marking_thread *marking_threads_find_writer(const marking_thread_list *table,
+                                                   uint32_t writer)
+{
+    size_t place = place_find(table, writer, INT32_MIN);
+    return place < table->count && table->items[place]->writer == writer ? table->items[place]
+                                                                         : NULL;
+}
+
+void marking_threads_remove(marking_thread_list *table, struct marking_thread *marker)
+{
+    size_t place = place_find(table, marker->writer, marker->tid);
+    memmove(&table->items[place], &table->items[place + 1],
+            (--table->count - place) * sizeof *table->items);
+    array_free(&marker->stack);
+    free(marker->footprint);
+    intern_free(&marker->benchmarks);
+    array_free(&marker->windows);
+    free(marker);
+}
+
+uint64_t marking_thread_count_window(struct marking_thread *marker, uint32_t benchmark)
+{
+    uint32_t id = intern_add(&marker->benchmarks, &benchmark, sizeof benchmark);
+    if (id == marker->windows.count)
+        *array_push(&marker->windows) = 0;
+    return marker->windows.items[id]++;
+}

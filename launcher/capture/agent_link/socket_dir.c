@@ -1,0 +1,146 @@
+#include "capture/agent_link/socket_dir.h"
+
+#include "base/file.h"
+#include "control_page.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+/* What perfwrap.h has room for, less the names inside. */
+enum { DIRECTORY_MAX_BYTES = 900 };
+
+/* Beside the launcher in the build folder; in ../lib once it is installed. */
+static char *library_find(void)
+{
+    char program[4096] = "";
+    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
+        return NULL;
+    static const char *const places[] = {"", "/lib"};
+    for (size_t i = 0; i < COUNT_OF(places) && strrchr(program, '/'); i++) {
+        *strrchr(program, '/') = '\0';
+        char *path = xasprintf("%s%s/" CONTROL_LIBRARY, program, places[i]);
+        if (access(path, R_OK) == 0)
+            return path;
+        free(path);
+    }
+    return NULL;
+}
+
+static char *directory_make(void)
+{
+    /* In memory where possible: a disk's journal would double the launcher's start-up. */
+    const char *const parents[] = {secure_getenv("TMPDIR"), "/dev/shm", "/tmp"};
+    for (size_t i = 0; i < COUNT_OF(parents); i++) {
+        if (!parents[i] || parents[i][0] != '/' || strlen(parents[i]) > DIRECTORY_MAX_BYTES)
+            continue;
+        char *path = xasprintf("%s/perfwrap-XXXXXX", parents[i]);
+        if (mkdtemp(path))
+            return path;
+        free(path);
+    }
+    return NULL;
+}
+
+static int socket_listen(struct socket_dir *socket_dir)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    size_t room = sizeof address.sun_path;
+    if ((size_t)snprintf(address.sun_path, room, "%s/" CONTROL_SOCKET, socket_dir->path) >= room)
+        snprintf(address.sun_path, room, "/proc/self/fd/%d/" CONTROL_SOCKET,
+                 socket_dir->directory_fd);
+    int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    socket_dir->listen_fd = fd;
+    if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof address) < 0)
+        return -1;
+    return listen(fd, SOMAXCONN);
+}
+
+static void directory_remove(const char *path)
+{
+    int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    unlinkat(fd, CONTROL_SOCKET, 0);
+    unlinkat(fd, CONTROL_LIBRARY, 0);
+    unlinkat(fd, CONTROL_UNLOADED, AT_REMOVEDIR);
+    fd_close(&fd);
+    rmdir(path);
+}
+
+int socket_dir_open(struct socket_dir *socket_dir, struct error *error)
+{
+    *socket_dir = (struct socket_dir){.directory_fd = -1, .listen_fd = -1};
+    socket_dir->path = directory_make();
+    if (!socket_dir->path)
+        return error_set(error,
+                         "cannot make a temporary directory: %s; set TMPDIR to a folder "
+                         "that can be written",
+                         strerror(errno));
+    dir_cleaner_start(&socket_dir->dir_cleaner, directory_remove, socket_dir->path);
+    socket_dir->library = library_find();
+    socket_dir->directory_fd = open(socket_dir->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    /* A link, since a copy could not be loaded from a directory that is mounted noexec. */
+    if (socket_dir->directory_fd < 0 || socket_listen(socket_dir) < 0 ||
+        (socket_dir->library &&
+         symlinkat(socket_dir->library, socket_dir->directory_fd, CONTROL_LIBRARY) < 0))
+        return error_set(error,
+                         "cannot prepare %s: %s; set TMPDIR to another folder, or check "
+                         "ulimit -n",
+                         socket_dir->path, strerror(errno));
+    return 0;
+}
+
+/* What the user has set comes first, and so wins. */
+static void variable_extend(string_list *variables, const char *name, const char *addition)
+{
+    const char *value = getenv(name);
+    *array_push(variables) =
+        xasprintf("%s=%s%s%s", name, value ? value : "", value && *value ? ":" : "", addition);
+}
+
+int socket_dir_variables(const struct socket_dir *socket_dir, bool preload, string_list *variables,
+                         struct error *error)
+{
+    *array_push(variables) = xasprintf(CONTROL_VARIABLE "=%s", socket_dir->path);
+    if (!preload)
+        return 0;
+    const char *library = socket_dir->library;
+    if (!library)
+        return error_set(error, "--agent needs " CONTROL_LIBRARY
+                                " beside perfwrap or in ../lib; run make, or install it again");
+    /* The real path outlasts the run, as the command's daemons may; but it must be one word. */
+    char *link = xasprintf("%s/" CONTROL_LIBRARY, socket_dir->path);
+    variable_extend(variables, "LD_PRELOAD", strpbrk(library, " :") ? link : library);
+    free(link);
+    /* ASan refuses to start unless it is the first library. */
+    variable_extend(variables, "ASAN_OPTIONS", "verify_asan_link_order=0");
+
+    int length = (int)(strrchr(library, '/') - library);
+    char *installed = xasprintf("%.*s/perfwrap/python", length, library);
+    char *built = xasprintf("%.*s/python", length, library);
+    variable_extend(variables, "PYTHONPATH", access(installed, F_OK) == 0 ? installed : built);
+    free(installed);
+    free(built);
+    return 0;
+}
+
+bool socket_dir_was_missed(const struct socket_dir *socket_dir)
+{
+    return socket_dir->path && faccessat(socket_dir->directory_fd, CONTROL_UNLOADED, F_OK, 0) == 0;
+}
+
+void socket_dir_close(struct socket_dir *socket_dir)
+{
+    if (!socket_dir->path)
+        return;
+    fd_close(&socket_dir->listen_fd);
+    fd_close(&socket_dir->directory_fd);
+    directory_remove(socket_dir->path);
+    dir_cleaner_stop(&socket_dir->dir_cleaner);
+    free(socket_dir->library);
+    free(socket_dir->path);
+    *socket_dir = (struct socket_dir){0};
+}

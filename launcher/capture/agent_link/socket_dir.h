@@ -1,0 +1,24 @@
+/* The private directory through which a workload finds the agent and the launcher. */
+#pragma once
+
+#include "base/array.h"
+#include "base/error.h"
+#include "capture/agent_link/dir_cleaner.h"
+
+struct socket_dir {
+    char *path;    /* NULL until it exists */
+    char *library; /* the agent's real path, or NULL where it is missing */
+    int directory_fd, listen_fd;
+    struct dir_cleaner dir_cleaner;
+};
+
+int socket_dir_open(struct socket_dir *socket_dir, struct error *error);
+
+/* Appends the NAME=VALUE settings that the command needs; with preload, those of --agent too. */
+int socket_dir_variables(const struct socket_dir *socket_dir, bool preload, string_list *variables,
+                         struct error *error);
+
+/* Whether some program wanted to mark and could not load or attach the agent. */
+bool socket_dir_was_missed(const struct socket_dir *socket_dir);
+
+void socket_dir_close(struct socket_dir *socket_dir);

@@ -1,0 +1,109 @@
+#include "capture/control_fifo.h"
+
+#include "base/array.h"
+#include "base/file.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int fifo_open(const char *path, int *fd, struct error *error)
+{
+    /* For both reading and writing, so that it neither waits for a peer nor ends with one. */
+    *fd = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    struct stat status;
+    if (*fd < 0 || fstat(*fd, &status) < 0)
+        return error_set(error, "cannot open %s: %s; make it with mkfifo", path, strerror(errno));
+    return S_ISFIFO(status.st_mode) ? 0
+                                    : error_set(error, "%s is no FIFO; make it with mkfifo", path);
+}
+
+static int descriptor_take(const char *number, int unwanted_mode, int *fd, struct error *error)
+{
+    uint64_t value;
+    int flags = number_parse_unsigned(number, 10, &value) && value <= INT_MAX
+                    ? fcntl((int)value, F_GETFL)
+                    : -1;
+    if (flags < 0 || (flags & O_ACCMODE) == unwanted_mode)
+        return error_set(error, "'%s' is not a descriptor that is open for %s", number,
+                         unwanted_mode == O_RDONLY ? "writing" : "reading");
+    *fd = (int)value;
+    return 0;
+}
+
+int control_fifo_open(struct control_fifo *remote, const char *spec, struct error *error)
+{
+    *remote = (struct control_fifo){.command_fd = -1, .ack_fd = -1};
+    if (!spec)
+        return 0;
+    remote->owned = text_starts_with(spec, "fifo:");
+    string_list names = {0};
+    if (remote->owned || text_starts_with(spec, "fd:"))
+        string_list_split(&names, strchr(spec, ':') + 1, ',');
+    int outcome = 0;
+    if (!names.count || names.count > 2)
+        outcome = error_set(error, "'%s' is neither fifo:CTL[,ACK] nor fd:CTL[,ACK]", spec);
+    for (size_t i = 0; i < names.count && outcome == 0; i++) {
+        int *fd = i ? &remote->ack_fd : &remote->command_fd;
+        outcome = remote->owned
+                      ? fifo_open(names.items[i], fd, error)
+                      : descriptor_take(names.items[i], i ? O_RDONLY : O_WRONLY, fd, error);
+    }
+    string_list_free(&names);
+    return outcome < 0 ? error_prefix(error, "--control: ") : 0;
+}
+
+static bool fd_ready(int fd, short events)
+{
+    return fd >= 0 && poll(&(struct pollfd){fd, events}, 1, 0) > 0;
+}
+
+static enum fifo_command line_parse(const char *line)
+{
+    static const char *const words[] = {[FIFO_NOTHING] = "",
+                                        [FIFO_ENABLE] = "enable",
+                                        [FIFO_DISABLE] = "disable",
+                                        [FIFO_PING] = "ping"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcmp(line, words[i]) == 0)
+            return (enum fifo_command)i;
+    return FIFO_UNKNOWN;
+}
+
+/* A command ends with a newline or a NUL, or, as for perf, when nothing more is there. */
+enum fifo_command control_fifo_next(struct control_fifo *remote)
+{
+    char bytes[64];
+    size_t length = 0;
+    while (length < sizeof bytes - 1 && fd_ready(remote->command_fd, POLLIN)) {
+        ssize_t got = read(remote->command_fd, &bytes[length], 1);
+        if (got <= 0 && (got == 0 || errno != EAGAIN) && !remote->owned)
+            remote->command_fd = -1;
+        if (got <= 0 || (length && (bytes[length] == '\n' || bytes[length] == '\0')))
+            break;
+        length += bytes[length] != '\n' && bytes[length] != '\0';
+    }
+    bytes[length] = '\0';
+    return line_parse(text_trim(bytes));
+}
+
+void control_fifo_acknowledge(const struct control_fifo *remote)
+{
+    static const char ack[] = "ack\n"; /* perf sends the NUL too */
+    if (fd_ready(remote->ack_fd, POLLOUT))
+        (void)!write(remote->ack_fd, ack, sizeof ack);
+}
+
+void control_fifo_close(struct control_fifo *remote)
+{
+    if (remote->owned) {
+        fd_close(&remote->command_fd);
+        fd_close(&remote->ack_fd);
+    }
+}

@@ -1,0 +1,44 @@
+/* The plan's groups, opened on a run's targets. */
+#pragma once
+
+#include "capture/counters/read_layout.h"
+
+enum inheritance { INHERIT_NOTHING, INHERIT_THREADS, INHERIT_ALL };
+
+struct counters {
+    const struct plan *plan;
+    size_t pass;
+    struct channel *channels; /* a group that cannot be opened demotes its own */
+    const id_list *cpus;      /* empty: all */
+    enum inheritance inheritance;
+    bool on_exec;        /* they start by themselves, at the target's exec */
+    uint64_t *addresses; /* of each entry/SYMBOL/ event, in the target at hand */
+    struct read_layout layout;
+    ARRAY(int) fds;
+    uint64_t *words; /* the last reading */
+};
+
+#define GROUP_KIND(kind) (1U << (kind))
+
+/* The attributes of one member as it is opened: its group starts disabled. */
+struct perf_event_attr counters_attr(const struct counters *counters,
+                                     const struct plan_group *group, size_t member);
+
+/* Adds a slot for each group of those kinds and each CPU that it needs, without opening them. */
+void counters_lay_out(const struct counters *counters, struct read_layout *layout, int tid,
+                      unsigned kinds);
+
+/* Opens the groups of those kinds on a thread, or for -1 on the CPUs. A thread that is gone is left
+ * out. target_count, the number of such calls to come, only serves the message about descriptors.
+ */
+int counters_open(struct counters *counters, int tid, unsigned kinds, size_t target_count,
+                  struct error *error);
+
+/* After the last open. Starts the groups that do not start by themselves. */
+void counters_start(struct counters *counters);
+
+/* Adds the present values to counts. Returns false if they could not be read. */
+bool counters_read(struct counters *counters, struct count *counts);
+
+/* Closes them all, after which they can be opened again. */
+void counters_close(struct counters *counters);

@@ -1,0 +1,25 @@
+/* Processes that outlive their parent inside the command. Nobody there waits for them, so getrusage
+ * would miss them; the launcher adopts them instead. */
+#pragma once
+
+#include "capture/rusage/rusage.h"
+
+/* A zeroed one adopts nothing. */
+struct orphans {
+    bool adopting;
+    int command, dir_cleaner; /* children that their owners reap */
+    id_list elders;           /* children from before this run, which are reaped and not counted */
+    struct usage usage;       /* of those that have ended */
+    size_t running;           /* at the last reaping */
+};
+
+/* While the command is held. */
+void orphans_adopt(struct orphans *orphans, int command, int dir_cleaner);
+
+/* Reaps those that have ended, and counts the others. */
+void orphans_reap(struct orphans *orphans);
+
+/* Appends those that are not reaped yet. */
+void orphans_list(const struct orphans *orphans, id_list *pids);
+
+void orphans_free(struct orphans *orphans);

@@ -1,0 +1,43 @@
+/* The command's process: forked early, held before its exec until all is ready, and reaped. */
+#pragma once
+
+#include "base/array.h"
+#include "capture/process/signals.h"
+
+#include <stdint.h>
+
+enum { STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
+
+struct workload {
+    pid_t pid; /* 0 before the fork and after the reaping */
+    int gate_fd;
+    struct departure *departure;
+    const char *path;
+    int64_t exec_ns;
+    struct rusage before_exec, at_exit;
+    int exit_code, signal; /* as in struct run */
+};
+
+/* Searches PATH as a shell does. Gives NULL, and the shell's status, where it cannot be run. */
+char *workload_find(const char *name, int *status, struct error *error);
+
+/* Whether the program would run with other ids than ours, whereupon the kernel stops counting it.
+ */
+bool workload_changes_identity(const char *path);
+
+/* variables are NAME=VALUE, set on top of the launcher's environment. */
+int workload_fork(struct workload *workload, const char *path, const string_list *command,
+                  const string_list *variables, const struct signals *signals, struct error *error);
+
+/* Lets it go on to its exec. */
+void workload_release(struct workload *workload);
+
+/* Waits for the exec. If that fails, the workload is reaped with 126 or 127. */
+int workload_await_exec(struct workload *workload, struct error *error);
+
+/* Whether it has ended. It stays a zombie until it is reaped. */
+bool workload_ended(const struct workload *workload);
+void workload_reap(struct workload *workload);
+
+/* Kills it, if it has not been reaped. */
+void workload_free(struct workload *workload);

@@ -1,0 +1,136 @@
+#include "capture/rusage/rusage.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/number.h"
+#include "base/procfs.h"
+
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+/* In a stat file, counted from the state. Those of children cover the ones that were waited for. */
+enum {
+    STAT_MINOR = 7,
+    STAT_CHILD_MINOR,
+    STAT_MAJOR,
+    STAT_CHILD_MAJOR,
+    STAT_CHILD_USER = 13,
+    STAT_CHILD_SYSTEM,
+    STAT_FIELDS,
+};
+
+static int64_t cpu_ns(const struct rusage *usage)
+{
+    return (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * NS_PER_S +
+           (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * NS_PER_US;
+}
+
+struct usage usage_between(const struct rusage *before, const struct rusage *after)
+{
+    return (struct usage){{
+        [USAGE_CPU_NS] = (uint64_t)MAX(0, cpu_ns(after) - cpu_ns(before)),
+        [USAGE_MINOR_FAULTS] = (uint64_t)(after->ru_minflt - before->ru_minflt),
+        [USAGE_MAJOR_FAULTS] = (uint64_t)(after->ru_majflt - before->ru_majflt),
+        [USAGE_SWITCHES] =
+            (uint64_t)(after->ru_nvcsw + after->ru_nivcsw - before->ru_nvcsw - before->ru_nivcsw),
+    }};
+}
+
+void usage_add(struct usage *sum, struct usage more)
+{
+    for (int field = 0; field < USAGE_FIELDS; field++)
+        sum->fields[field] += more.fields[field];
+}
+
+void usage_store(const struct usage *usage, const struct plan *plan, struct count *counts)
+{
+    const uint64_t *fields = usage->fields;
+    for (size_t i = 0; i < plan->events.count; i++) {
+        enum usage_field field = plan->events.items[i].usage;
+        if (field == USAGE_FAULTS)
+            counts[i].value = fields[USAGE_MINOR_FAULTS] + fields[USAGE_MAJOR_FAULTS];
+        else if (field != USAGE_NONE)
+            counts[i].value = fields[field];
+    }
+}
+
+/* Frees the text. */
+static void stat_add(struct usage *sum, char *stat, bool children)
+{
+    uint64_t values[STAT_FIELDS] = {0};
+    const char *field = procfs_stat_fields(stat);
+    for (int i = 1; i < STAT_FIELDS && field && (field = strchr(field, ' ')); i++)
+        values[i] = strtoull(++field, NULL, 10);
+    free(stat);
+    sum->fields[USAGE_MINOR_FAULTS] += values[STAT_MINOR] + children * values[STAT_CHILD_MINOR];
+    sum->fields[USAGE_MAJOR_FAULTS] += values[STAT_MAJOR] + children * values[STAT_CHILD_MAJOR];
+    sum->fields[USAGE_CPU_NS] += children * (values[STAT_CHILD_USER] + values[STAT_CHILD_SYSTEM]) *
+                                 (uint64_t)(NS_PER_S / sysconf(_SC_CLK_TCK));
+}
+
+/* The kernel keeps no sum of a running process's switches, so each thread's are followed. */
+static void switches_add(struct usage_watch *watch, struct usage_watch *next, int tid)
+{
+    char *status = file_read("/proc/%d/task/%d/status", tid, tid);
+    long switches = procfs_status_number(status, "voluntary_ctxt_switches") +
+                    procfs_status_number(status, "nonvoluntary_ctxt_switches");
+    free(status);
+    if (switches < 0 || intern_add(&next->tids, &tid, sizeof tid) < next->switches.count)
+        return;
+    *array_push(&next->switches) = (uint64_t)switches;
+    uint32_t known = intern_find(&watch->tids, &tid, sizeof tid);
+    uint64_t before = known == INTERN_NONE ? 0 : watch->switches.items[known];
+    next->total.fields[USAGE_SWITCHES] += (uint64_t)switches - MIN(before, (uint64_t)switches);
+}
+
+static void process_add(struct usage_watch *watch, struct usage_watch *next, int pid,
+                        id_list *children)
+{
+    clockid_t clock;
+    struct timespec time;
+    if (clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &time) == 0)
+        next->total.fields[USAGE_CPU_NS] += (uint64_t)(time.tv_sec * NS_PER_S + time.tv_nsec);
+    stat_add(&next->total, file_read("/proc/%d/stat", pid), children != NULL);
+    id_list tids = {0};
+    procfs_list_threads(pid, &tids);
+    ARRAY_EACH (tid, &tids)
+        switches_add(watch, next, *tid);
+    array_free(&tids);
+    if (children)
+        procfs_list_children(pid, children);
+}
+
+static void thread_add(struct usage_watch *watch, struct usage_watch *next, int tid)
+{
+    char *schedstat = file_read("/proc/%d/task/%d/schedstat", tid, tid);
+    next->total.fields[USAGE_CPU_NS] += schedstat ? strtoull(schedstat, NULL, 10) : 0;
+    free(schedstat);
+    stat_add(&next->total, file_read("/proc/%d/task/%d/stat", tid, tid), false);
+    switches_add(watch, next, tid);
+}
+
+void usage_watch_update(struct usage_watch *watch, const id_list *pids, const id_list *tids,
+                        bool descendants)
+{
+    struct usage_watch next = {.total.fields[USAGE_SWITCHES] = watch->total.fields[USAGE_SWITCHES]};
+    id_list queue = {0};
+    ARRAY_EACH (pid, pids)
+        *array_push(&queue) = *pid;
+    for (size_t i = 0; i < queue.count; i++)
+        process_add(watch, &next, queue.items[i], descendants ? &queue : NULL);
+    array_free(&queue);
+    ARRAY_EACH (tid, tids)
+        thread_add(watch, &next, *tid);
+    /* A process that leaves the tree takes its counts along. */
+    for (int field = 0; field < USAGE_FIELDS; field++)
+        next.total.fields[field] = MAX(next.total.fields[field], watch->total.fields[field]);
+    usage_watch_free(watch);
+    *watch = next;
+}
+
+void usage_watch_free(struct usage_watch *watch)
+{
+    intern_free(&watch->tids);
+    array_free(&watch->switches);
+}

@@ -1,0 +1,294 @@
+#include "capture/sampling/stream.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "capture/sampling/decoder.h"
+#include "capture/sampling/perf_ring.h"
+#include "capture/sampling/proc_snapshot.h"
+#include "capture/sampling/wake_delays.h"
+#include "events/open.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+enum {
+    RING_BYTES = 512 << 10,    /* what an ordinary user may lock on each CPU */
+    BUSY_RING_BYTES = 4 << 20, /* for many or large records, where it is allowed */
+    RINGS_MAX_BYTES = 64 << 20,
+    BUSY_FREQUENCY_HZ = 10000,
+};
+
+/* A thread's schedstat goes when it exits, so it is read this often. */
+#define SCHEDSTAT_PERIOD_NS (20 * NS_PER_MS)
+
+/* The events of one kind on one CPU, which write to the ring of the first. */
+struct outlet {
+    int cpu;
+    bool wakes;
+    ARRAY(int) fds;
+    struct perf_ring ring;
+};
+
+struct task_stream {
+    const struct task_plan *plan;
+    ARRAY(struct outlet) outlets;
+    int poll_fd, timer_fd; /* the timer runs only where wake-ups are not watched */
+    int64_t collected_ns;
+    struct task_decoder decoder;
+    struct task_queue batch, queue;
+    struct wake_delays delays;
+    struct rlimit old_files; /* zero unless the limit was raised */
+};
+
+/* One descriptor for each thread on each CPU soon passes the usual soft limit. */
+static void files_limit_raise(struct task_stream *stream)
+{
+    struct rlimit *old = &stream->old_files;
+    if (getrlimit(RLIMIT_NOFILE, old) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){old->rlim_max, old->rlim_max});
+}
+
+static int outlet_add_event(struct outlet *outlet, const struct perf_event_attr *attr, int tid)
+{
+    int fd = event_open(attr, tid, outlet->cpu, -1);
+    if (fd >= 0)
+        *array_push(&outlet->fds) = fd;
+    return fd;
+}
+
+static void outlet_close(struct outlet *outlet)
+{
+    perf_ring_unmap(&outlet->ring);
+    ARRAY_EACH (fd, &outlet->fds)
+        close(*fd);
+    array_free(&outlet->fds);
+}
+
+static int refusal_report(const struct perf_event_attr *attr, int tid, int cause,
+                          struct error *error)
+{
+    enum metric_status status;
+    char *reason = event_open_explain(attr, tid, cause, &status);
+    error_format(error, "cannot %s: %s", attr->sample_period ? "sample" : "follow threads", reason);
+    free(reason);
+    return -1;
+}
+
+/* CPUs that were not chosen must still tell what is mapped and who runs. */
+static int cpu_open(struct task_stream *stream, const struct capture_target *target, int cpu,
+                    struct error *error)
+{
+    bool chosen = !target->cpus || !target->cpus->count || id_list_has(target->cpus, cpu);
+    struct perf_event_attr attr = task_plan_attr(stream->plan, cpu, chosen);
+    attr.disabled = 1;
+    attr.inherit = target->inherit && !target->system_wide;
+    attr.inherit_thread = attr.inherit && target->threads_only;
+    attr.enable_on_exec = target->awaits_exec && !target->system_wide;
+    struct outlet *outlet = array_push(&stream->outlets);
+    outlet->cpu = cpu;
+    for (size_t i = 0; i < (target->system_wide ? 1 : target->tids->count); i++) {
+        int tid = target->system_wide ? -1 : target->tids->items[i];
+        int fd = outlet_add_event(outlet, &attr, tid);
+        if (fd < 0 && fd != -ESRCH)
+            return refusal_report(&attr, tid, -fd, error);
+    }
+    return 0;
+}
+
+static bool wakes_open(struct task_stream *stream)
+{
+    if (!stream->plan->wake_tid_offset)
+        return false;
+    size_t before = stream->outlets.count;
+    bool opened = true;
+    ARRAY_EACH (cpu, &stream->plan->cpus) {
+        struct outlet *outlet = array_push(&stream->outlets);
+        *outlet = (struct outlet){.cpu = *cpu, .wakes = true};
+        opened = opened && outlet_add_event(outlet, &stream->plan->wake_attr, -1) >= 0;
+    }
+    while (!opened && stream->outlets.count > before)
+        outlet_close(&stream->outlets.items[--stream->outlets.count]);
+    return opened;
+}
+
+static int rings_try(struct task_stream *stream, size_t size_bytes)
+{
+    int cause = 0;
+    ARRAY_EACH (outlet, &stream->outlets)
+        if (!cause && outlet->fds.count)
+            cause = perf_ring_map(&outlet->ring, outlet->fds.items[0], size_bytes);
+    if (cause)
+        ARRAY_EACH (outlet, &stream->outlets)
+            perf_ring_unmap(&outlet->ring);
+    return cause;
+}
+
+static int rings_map(struct task_stream *stream, struct error *error)
+{
+    const struct task_request *request = &stream->plan->request;
+    bool busy = request->stacks || request->states || !request->frequency_hz ||
+                request->frequency_hz > BUSY_FREQUENCY_HZ;
+    size_t size_bytes = busy ? BUSY_RING_BYTES : RING_BYTES;
+    while (size_bytes > RING_BYTES && size_bytes * stream->outlets.count > RINGS_MAX_BYTES)
+        size_bytes /= 2;
+    int cause;
+    while ((cause = rings_try(stream, size_bytes)) && (cause == -EPERM || cause == -ENOMEM) &&
+           size_bytes > (size_t)sysconf(_SC_PAGESIZE))
+        size_bytes /= 2;
+    if (cause)
+        return error_set(error,
+                         "cannot map a ring for each CPU: %s; raise `ulimit -l` or "
+                         "kernel.perf_event_mlock_kb",
+                         strerror(-cause));
+    return 0;
+}
+
+/* Edge-triggered: the descriptor of a thread that has exited stays ready for ever. */
+static int poll_add(const struct task_stream *stream, int fd)
+{
+    return epoll_ctl(stream->poll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN | EPOLLET});
+}
+
+static int outlets_start(const struct task_stream *stream, bool at_once)
+{
+    ARRAY_EACH (outlet, &stream->outlets)
+        ARRAY_EACH (fd, &outlet->fds) {
+            int first = outlet->fds.items[0];
+            if ((*fd == first ? poll_add(stream, first)
+                              : ioctl(*fd, PERF_EVENT_IOC_SET_OUTPUT, first)) < 0)
+                return -1;
+            if (at_once)
+                ioctl(*fd, PERF_EVENT_IOC_ENABLE, 0);
+        }
+    return 0;
+}
+
+static int timer_start(struct task_stream *stream)
+{
+    const struct timespec period = {0, SCHEDSTAT_PERIOD_NS};
+    stream->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    if (stream->timer_fd < 0 || poll_add(stream, stream->timer_fd) < 0)
+        return -1;
+    return timerfd_settime(stream->timer_fd, 0, &(struct itimerspec){period, period}, NULL);
+}
+
+int task_stream_open(struct task_stream **opened, const struct task_plan *plan,
+                     const struct capture_target *target, int *wake_fd, struct error *error)
+{
+    struct task_stream *stream = *opened = xcalloc(1, sizeof *stream);
+    *stream = (struct task_stream){
+        .plan = plan,
+        .poll_fd = -1,
+        .timer_fd = -1,
+        .decoder = {&stream->batch, plan->request.stacks, .wake_tid_offset = plan->wake_tid_offset},
+    };
+    files_limit_raise(stream);
+    ARRAY_EACH (cpu, &plan->cpus)
+        if (cpu_open(stream, target, *cpu, error) < 0)
+            return -1;
+    bool estimates = plan->request.states && !wakes_open(stream);
+    if (rings_map(stream, error) < 0)
+        return -1;
+    int64_t before_ns = clock_ns(CLOCK_MONOTONIC);
+    if ((stream->poll_fd = epoll_create1(EPOLL_CLOEXEC)) < 0 ||
+        outlets_start(stream, target->system_wide || !target->awaits_exec) < 0 ||
+        (estimates && timer_start(stream) < 0))
+        return error_set(error, "cannot wait for the kernel's records: %s", strerror(errno));
+    /* Taken after the start but dated before it: a change in between is then told twice, not never.
+     */
+    proc_snapshot_take(&stream->batch, target, plan->request.samples, before_ns);
+    task_stream_collect(stream);
+    *wake_fd = stream->poll_fd;
+    return 0;
+}
+
+static void rings_drain(struct task_stream *stream)
+{
+    stream->collected_ns = clock_ns(CLOCK_MONOTONIC);
+    ARRAY_EACH (outlet, &stream->outlets) {
+        stream->decoder.cpu = (uint32_t)outlet->cpu;
+        perf_ring_drain(&outlet->ring, outlet->wakes ? wake_decode : task_decode, &stream->decoder);
+    }
+}
+
+static void batch_take(struct task_stream *stream)
+{
+    rings_drain(stream);
+    bool estimates = stream->timer_fd >= 0 && stream->batch.records.count;
+    if (estimates) {
+        wake_delays_read(&stream->delays, &stream->batch);
+        rings_drain(stream);
+    }
+    task_queue_sort(&stream->batch);
+    if (estimates)
+        wake_delays_spread(&stream->delays, &stream->batch);
+    task_queue_join(&stream->queue, &stream->batch);
+}
+
+void task_stream_collect(struct task_stream *stream)
+{
+    struct epoll_event ready[64];
+    while (epoll_wait(stream->poll_fd, ready, COUNT_OF(ready), 0) == COUNT_OF(ready))
+        continue;
+    uint64_t ticks;
+    while (stream->timer_fd >= 0 && read(stream->timer_fd, &ticks, sizeof ticks) < 0 &&
+           errno == EINTR)
+        continue;
+    batch_take(stream);
+}
+
+const struct task_record *task_stream_next(struct task_stream *stream, int64_t time_ns)
+{
+    /* A mark made since the rings were last emptied must not overtake its window's samples. */
+    if (time_ns > stream->collected_ns) {
+        batch_take(stream);
+        stream->collected_ns = MAX(stream->collected_ns, time_ns);
+    }
+    return task_queue_take(&stream->queue, time_ns);
+}
+
+struct task_stream_health task_stream_health(const struct task_stream *stream)
+{
+    /* A loss gets its record only once there is room again, which the last one may never have. */
+    uint64_t lost = 0;
+    bool evicted = false;
+    ARRAY_EACH (outlet, &stream->outlets)
+        ARRAY_EACH (fd, &outlet->fds) {
+            struct {
+                uint64_t value, lost;
+            } count = {0};
+            /* A pinned event that found no counter has stopped for good, and reads as empty. */
+            evicted |= !outlet->wakes && read(*fd, &count, sizeof count) == 0;
+            lost += count.lost;
+        }
+    return (struct task_stream_health){
+        .lost = MAX(lost, stream->decoder.lost),
+        .throttled = stream->decoder.throttled,
+        .evicted = evicted,
+        .wakes_unseen = stream->timer_fd >= 0 && !stream->delays.available,
+    };
+}
+
+void task_stream_close(struct task_stream *stream)
+{
+    if (!stream)
+        return;
+    ARRAY_EACH (outlet, &stream->outlets)
+        outlet_close(outlet);
+    array_free(&stream->outlets);
+    fd_close(&stream->poll_fd);
+    fd_close(&stream->timer_fd);
+    task_queue_free(&stream->batch);
+    task_queue_free(&stream->queue);
+    wake_delays_free(&stream->delays);
+    /* The next run's command must not inherit it. */
+    if (stream->old_files.rlim_max)
+        setrlimit(RLIMIT_NOFILE, &stream->old_files);
+    free(stream);
+}

@@ -1,0 +1,23 @@
+/* A switch record does not tell when a sleeping thread was woken, so the wait for a CPU that
+ * followed looks like sleep. The kernel's schedstat has the sum of all of a thread's waits. What
+ * its preemptions do not explain of that is spread over its latest sleeps. */
+#pragma once
+
+#include "base/id_map.h"
+#include "capture/sampling/queue.h"
+
+/* Zeroed, it knows of no thread. */
+struct wake_delays {
+    struct id_map waiters;
+    uint64_t round;
+    bool available; /* some thread's schedstat could be read */
+};
+
+/* Reads the sums of the batch's threads. The rings must be drained into the batch again after this,
+ * so that it has a record of every wait in those sums. */
+void wake_delays_read(struct wake_delays *delays, const struct task_queue *batch);
+
+/* Sets waited_ns in the sorted batch. */
+void wake_delays_spread(struct wake_delays *delays, struct task_queue *batch);
+
+void wake_delays_free(struct wake_delays *delays);

@@ -1,0 +1,108 @@
+#include "cli/gate_options.h"
+
+#include "analysis/compare/gate_rules.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* An event's terms have = too, so the last one divides. */
+static int threshold_apply(void *field, const char *value, struct error *error)
+{
+    struct gate_rules *rules = field;
+    char *name = xstrdup(value), *equals = strrchr(name, '='), *number = equals ? equals + 1 : name;
+    if (equals)
+        *equals = '\0';
+    if (text_ends_with(number, "%"))
+        number[strlen(number) - 1] = '\0';
+    double percent;
+    bool valid = number_parse_real(number, &percent) && percent >= 0 && equals != name;
+    if (valid && equals)
+        choice_list_add(&rules->thresholds, name)->threshold = percent / 100;
+    else if (valid)
+        rules->threshold = percent / 100;
+    free(name);
+    if (!valid)
+        return error_set(error, "'%s' is not a percentage of 0 or more, as in 2 or time=5", value);
+    return 0;
+}
+
+/* The length of a list's first metric. A comma between the slashes of pmu/a=1,b=2/ is part of it.
+ */
+static size_t metric_length(const char *list)
+{
+    size_t length = strcspn(list, ",/");
+    if (list[length] != '/')
+        return length;
+    const char *closing = strchr(list + length + 1, '/');
+    bool has_terms = closing && memchr(list, '=', (size_t)(closing - list));
+    const char *rest = has_terms ? closing : list + length;
+    return (size_t)(rest - list) + strcspn(rest, ",");
+}
+
+static int metrics_apply(void *field, const char *value, struct error *error)
+{
+    for (const char *rest = value;; rest++) {
+        size_t length = metric_length(rest);
+        char *item = xstrndup(rest, length), *name = text_trim(item);
+        bool empty = !*name;
+        if (!empty)
+            choice_list_add(field, name);
+        free(item);
+        if (empty)
+            return error_set(error, "'%s' lacks a name; write a list such as time,page-faults",
+                             value);
+        rest += length;
+        if (!*rest)
+            return 0;
+    }
+}
+
+static int alpha_apply(void *field, const char *value, struct error *error)
+{
+    double *alpha = field;
+    if (!number_parse_real(value, alpha) || *alpha <= 0 || *alpha >= 1)
+        return error_set(error, "'%s' is not a probability between 0 and 1, such as 0.05", value);
+    return 0;
+}
+
+static int verdict_add(unsigned *verdicts, const char *name, struct error *error)
+{
+    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        if (text_equal(name, verdict_names[verdict])) {
+            *verdicts |= 1U << verdict;
+            return 0;
+        }
+    }
+    return error_set(
+        error, "'%s' is not one of regressed, improved, unchanged, inconclusive, missing", name);
+}
+
+static int fail_on_apply(void *field, const char *value, struct error *error)
+{
+    string_list names = {0};
+    string_list_split(&names, value, ',');
+    int status = 0;
+    for (size_t i = 0; i < names.count && status == 0; i++)
+        status = verdict_add(field, text_trim(names.items[i]), error);
+    string_list_free(&names);
+    return status;
+}
+
+const struct option_spec gate_options[] = {
+    {"threshold", 0, "[METRIC=]PCT",
+     "the smallest change that matters, in percent, for all metrics or for one; repeatable "
+     "(default: 2)",
+     OPTION_CUSTOM, 0, .apply = threshold_apply},
+    {"metrics", 0, "LIST",
+     "the metrics that gate (default: all but task-clock, context-switches, cpu-migrations and "
+     "ratios)",
+     OPTION_CUSTOM, offsetof(struct gate_rules, metrics), .apply = metrics_apply},
+    {"alpha", 0, "P", "the chance of a false alarm, for the whole comparison (default: 0.05)",
+     OPTION_CUSTOM, offsetof(struct gate_rules, alpha), .apply = alpha_apply},
+    {"fail-on", 0, "LIST",
+     "exit 1 when a gating row has one of these verdicts: regressed, improved, unchanged, "
+     "inconclusive, missing (default: regressed)",
+     OPTION_CUSTOM, offsetof(struct gate_rules, fail_on), .apply = fail_on_apply},
+    {0},
+};

@@ -1,0 +1,226 @@
+#include "cli/measure_options.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/message.h"
+#include "model/limits.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define AT(field) offsetof(struct measure_options, field)
+
+enum { INTERVAL_MIN_NS = 100000 };
+
+static int group_apply(void *field, const char *value, struct error *error)
+{
+    (void)error;
+    *array_push((string_list *)field) = xasprintf("{%s}", value);
+    return 0;
+}
+
+static int delay_apply(void *field, const char *value, struct error *error)
+{
+    struct measure_options *options = field;
+    options->start_disabled = strcmp(value, "-1") == 0;
+    return options->start_disabled ? 0 : duration_parse(value, &options->rules.delay_ns, error);
+}
+
+static int label_apply(void *field, const char *value, struct error *error)
+{
+    const char *equals = strchr(value, '=');
+    if (!equals || equals == value)
+        return error_set(error, "'%s' is not KEY=VALUE", value);
+    char *key = xstrndup(value, (size_t)(equals - value));
+    pair_list_set(field, key, equals + 1);
+    free(key);
+    return 0;
+}
+
+static int hot_apply(void *field, const char *value, struct error *error)
+{
+    (void)error;
+    struct sampling_options *profiling = field;
+    profiling->hot = true;
+    profiling->event = value;
+    return 0;
+}
+
+static const char *const scope_choices[] = {[SCOPE_TREE] = "tree", [SCOPE_THREAD] = "thread", NULL};
+
+static int scope_apply(void *field, const char *value, struct error *error)
+{
+    struct measure_options *options = field;
+    options->scope_given = true;
+    options->scope = strcmp(value, scope_choices[SCOPE_TREE]) == 0 ? SCOPE_TREE : SCOPE_THREAD;
+    return strcmp(value, scope_choices[options->scope]) == 0
+               ? 0
+               : error_set(error, "'%s' is not one of tree, thread", value);
+}
+
+const struct option_spec event_options[] = {
+    {"events", 'e', "EVENTS", "events to count, in perf's syntax, or entry/SYMBOL/; repeatable",
+     OPTION_LIST, AT(events)},
+    {"group", 0, "EVENTS", "events to count together, as -e '{EVENTS}'", OPTION_CUSTOM, AT(events),
+     .apply = group_apply},
+    {"detailed", 'd', NULL, "the default events and the 22 of JMH's perfnorm", OPTION_FLAG,
+     AT(detailed)},
+    {"no-multiplex", 0, NULL, "repeat the command until each event was counted unscaled",
+     OPTION_FLAG, AT(no_multiplex)},
+    {"strict", 0, NULL, "exit with 125 unless every event named with -e has a value", OPTION_FLAG,
+     AT(strict)},
+    {0},
+};
+
+const struct option_spec window_options[] = {
+    {"edges", 0, "KIND", "insist on marked, clipped or process edges", OPTION_CHOICE,
+     AT(rules.edges), .choices = edges_names},
+    {"delay", 'D', "TIME", "start the window so long after the exec or attach; -1 with --control",
+     OPTION_CUSTOM, 0, .apply = delay_apply},
+    {"length", 0, "TIME", "end the window after so long", OPTION_DURATION, AT(rules.length_ns),
+     .positive = true},
+    {"interval", 'I', "TIME", "time between readings (100ms)", OPTION_DURATION, AT(interval_ns),
+     .positive = true},
+    {"high-pass", 0, "N", "more than N per 100 ms is an anomaly (1e11); 0 turns the filter off",
+     OPTION_REAL, AT(rules.high_pass)},
+    {"ops", 0, "N", "operations in one run's window", OPTION_REAL, AT(rules.ops), .positive = true},
+    {"per", 0, "EVENTS", "an event whose count is the number of operations", OPTION_TEXT,
+     AT(rules.per)},
+    {"skip", 0, "N", "each thread's first N windows of a benchmark are warm-up", OPTION_COUNT,
+     AT(rules.skip)},
+    {"agent", 0, NULL, "preload the agent, which marks the benchmarks of harnesses that it knows",
+     OPTION_FLAG, AT(agent)},
+    {"control", 0, "SPEC", "take enable and disable from fifo:CTL[,ACK] or fd:CTL[,ACK]",
+     OPTION_TEXT, AT(control)},
+    {0},
+};
+
+const struct option_spec target_options[] = {
+    {"scope", 0, "SCOPE", "the whole process tree, or each thread that marks", OPTION_CUSTOM, 0,
+     .choices = scope_choices, .apply = scope_apply},
+    {"pid", 'p', "PIDS", "attach to running processes; a command only sets the duration",
+     OPTION_IDS, AT(pids)},
+    {"tid", 't', "TIDS", "attach to running threads", OPTION_IDS, AT(tids)},
+    {"all-cpus", 'a', NULL, "count the whole machine", OPTION_FLAG, AT(system_wide)},
+    {"cpu", 0, "LIST", "count only on these CPUs; nothing is pinned", OPTION_IDS, AT(cpus)},
+    {"no-inherit", 0, NULL, "leave child processes out", OPTION_FLAG, AT(no_inherit)},
+    {0},
+};
+
+const struct option_spec series_options[] = {
+    {"runs", 'r', "N", "measured runs", OPTION_COUNT, AT(runs), .positive = true},
+    {"warmup", 'w', "N", "unmeasured runs before them", OPTION_COUNT, AT(warmup)},
+    {"ignore-failure", 'i', NULL, "take a non-zero exit as success", OPTION_FLAG,
+     AT(ignore_failure)},
+    {"name", 0, "NAME", "the unmarked benchmark's name (the command line)", OPTION_TEXT,
+     AT(rules.name)},
+    {"label", 0, "KEY=VALUE", "free metadata; repeatable", OPTION_CUSTOM, AT(labels),
+     .apply = label_apply},
+    {"verbose", 'v', NULL, "also raw counts and times, and rows per CPU or thread", OPTION_FLAG,
+     AT(rules.verbose)},
+    {0},
+};
+
+const struct option_spec sampling_options[] = {
+    {"hot", 0, "EVENTS", "also sample inside the windows", OPTION_CUSTOM, AT(profiling),
+     .optional = true, .apply = hot_apply},
+    {"frequency", 0, "HZ", "samples a second", OPTION_COUNT, AT(profiling.frequency),
+     .positive = true},
+    {"call-graph", 'g', NULL, "sample with call stacks", OPTION_FLAG, AT(profiling.stacks)},
+    {"threads", 0, NULL, "also account each thread's running, queued and sleeping time",
+     OPTION_FLAG, AT(profiling.threads)},
+    {0},
+};
+
+/* What is wrong with the options as a whole, or NULL. */
+static const char *options_conflict(const struct measure_options *options, bool has_command)
+{
+    const struct window_rules *rules = &options->rules;
+    bool attached = options->pids.count || options->tids.count;
+    bool unmarked = rules->edges == EDGES_CLIPPED || rules->edges == EDGES_PROCESS;
+    const struct {
+        bool applies;
+        const char *text;
+    } conflicts[] = {
+        {!has_command && !attached && !options->system_wide,
+         "there is no command; write it after --, as in 'perfwrap -- ./bench', or use -p or -a"},
+        {attached && options->system_wide, "-a counts everything already; leave -p and -t out"},
+        {options->scope == SCOPE_THREAD && (attached || options->system_wide || unmarked),
+         "--scope thread needs a command's marks, so not -p, -t, -a or other --edges"},
+        {options->agent && (attached || !has_command),
+         "--agent needs a command to be preloaded into, so not -p or -t"},
+        {rules->edges == EDGES_PROCESS && (rules->delay_ns || rules->length_ns),
+         "--edges process counts the whole run; leave --delay and --length out"},
+        {rules->edges == EDGES_MARKED && (attached || !has_command) && !options->control,
+         "--edges marked needs a command's marks or --control; attached processes make none"},
+        {options->control && unmarked, "--control marks windows; leave --edges out"},
+        {options->start_disabled && !options->control,
+         "--delay -1 waits for --control, which is missing"},
+        {rules->ops && rules->per, "--ops and --per both give the operations; choose one"},
+        {options->interval_ns < INTERVAL_MIN_NS, "--interval: the shortest is 100us"},
+        {rules->name && strlen(rules->name) > NAME_MAX_BYTES,
+         "--name: it is longer than the limit of 1,024 bytes"},
+        {!has_command && !rules->length_ns && (options->runs > 1 || options->warmup),
+         "repeated runs need a command or --length to end each"},
+        {!options->profiling.hot && (options->profiling.stacks || options->profiling.frequency),
+         "-g and --frequency are settings of --hot, which is missing"},
+    };
+    for (size_t i = 0; i < COUNT_OF(conflicts); i++)
+        if (conflicts[i].applies)
+            return conflicts[i].text;
+    return NULL;
+}
+
+static bool progress_shown;
+
+static void progress_clear(void)
+{
+    fputs("\033[K", stderr);
+}
+
+/* At the right margin, and with the cursor put back, so that the command's output stays whole. */
+static void progress_show(const struct measure_progress *progress)
+{
+    if (progress->total < 2)
+        return;
+    char left[48] = "";
+    if (progress->done)
+        snprintf(left, sizeof left, ", %.0f s left",
+                 (double)progress->elapsed_ns / 1e9 / (double)progress->done *
+                     (double)(progress->total - progress->done));
+    char *text = xasprintf("%s %llu of %llu%s", progress->warming_up ? "warm-up: run" : "run",
+                           (unsigned long long)progress->done + 1,
+                           (unsigned long long)progress->total, left);
+    progress_clear();
+    fprintf(stderr, "\0337\033[999C\033[%zuD%s\0338", strlen(text), text);
+    free(text);
+    progress_shown = true;
+}
+
+int measure_with_progress(const struct measure_options *options, struct subject *subjects,
+                          size_t count, bool quiet)
+{
+    const char *conflict = options_conflict(options, subjects[0].command.count > 0);
+    if (conflict) {
+        message_error("%s", conflict);
+        return -1;
+    }
+    bool shows = !quiet && isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
+    struct error error;
+    int outcome = measure_subjects(options, subjects, count, shows ? progress_show : NULL, &error);
+    if (progress_shown)
+        progress_clear();
+    if (outcome < 0)
+        message_error("%s", error.text);
+    return outcome;
+}
+
+void measure_options_free(struct measure_options *options)
+{
+    string_list_free(&options->events);
+    array_free(&options->pids);
+    array_free(&options->tids);
+    array_free(&options->cpus);
+    pair_list_free(&options->labels);
+}

@@ -1,0 +1,231 @@
+#include "events/doctor/doctor.h"
+
+#include "base/file.h"
+#include "events/access.h"
+#include "events/names/resolve.h"
+#include "events/names/tracepoint.h"
+#include "events/names/vendor.h"
+#include "events/open_errors.h"
+
+#include <string.h>
+
+enum { COUNTERS_MAX = 64 };
+
+struct checkup {
+    struct machine *machine;
+    struct access access;
+    bool filtered; /* by seccomp, so that no trial tells anything else */
+};
+
+/* Without CONFIG_PERF_EVENTS, or in a sandbox that imitates the kernel. */
+static bool kernel_lacks_events(const struct checkup *checkup)
+{
+    return checkup->access.forbidden && checkup->access.forbidden_status == METRIC_UNSUPPORTED;
+}
+
+static void kernel_check(struct check *check, struct checkup *checkup)
+{
+    if (kernel_lacks_events(checkup))
+        check_conclude(check, CHECK_PROBLEM, "use a kernel built with CONFIG_PERF_EVENTS",
+                       "this kernel has no perf events");
+    else if (checkup->access.forbidden && machine_paranoid(checkup->machine) == PARANOID_UNKNOWN)
+        check_conclude(check, CHECK_UNKNOWN, NULL,
+                       "/proc does not tell whether it has perf events");
+    else
+        check_conclude(check, CHECK_OK, NULL, "it has perf events");
+}
+
+static void seccomp_check(struct check *check, struct checkup *checkup)
+{
+    if (checkup->filtered)
+        check_conclude(check, CHECK_PROBLEM, REMEDY_SECCOMP,
+                       "a seccomp filter refuses perf_event_open: only time, CPU time, faults and "
+                       "switches are measured");
+    else
+        check_conclude(check, CHECK_OK, NULL, "no filter refuses perf_event_open");
+}
+
+static bool system_wide_allowed(struct machine *machine)
+{
+    struct access access;
+    access_probe(&access, machine, &(struct plan_request){.system_wide = true}, NULL);
+    bool allowed = !access.forbidden;
+    access_free(&access);
+    return allowed;
+}
+
+static void paranoid_conclude(struct check *check, enum check_status status, int paranoid,
+                              enum paranoid_level needed, const char *consequence)
+{
+    bool to_blame = paranoid > (int)needed;
+    char *remedy = to_blame ? open_error_paranoid_remedy(needed) : xstrdup(REMEDY_POLICY);
+    check_conclude(check, status, remedy, "kernel.perf_event_paranoid is %d%s: %s", paranoid,
+                   to_blame ? "" : ", but a security policy is stricter", consequence);
+    free(remedy);
+}
+
+static void paranoid_check(struct check *check, struct checkup *checkup)
+{
+    int paranoid = machine_paranoid(checkup->machine);
+    if (paranoid == PARANOID_UNKNOWN) {
+        check_conclude(check, CHECK_UNKNOWN, NULL, "kernel.perf_event_paranoid cannot be read");
+        return;
+    }
+    check->value = paranoid;
+    if (checkup->filtered)
+        check_conclude(check, CHECK_UNKNOWN, NULL,
+                       "kernel.perf_event_paranoid is %d; the filter hides what that allows",
+                       paranoid);
+    else if (kernel_lacks_events(checkup))
+        check_conclude(check, CHECK_UNKNOWN, NULL,
+                       "kernel.perf_event_paranoid is %d, which means nothing without perf events",
+                       paranoid);
+    else if (checkup->access.forbidden)
+        paranoid_conclude(check, CHECK_PROBLEM, paranoid, PARANOID_USER,
+                          "this user may open no event; only time, CPU time, faults and switches "
+                          "are measured");
+    else if (checkup->access.user_only)
+        paranoid_conclude(check, CHECK_WARNING, paranoid, PARANOID_KERNEL,
+                          "this user may count user mode only");
+    else if (!system_wide_allowed(checkup->machine))
+        paranoid_conclude(check, CHECK_OK, paranoid, PARANOID_SYSTEM_WIDE,
+                          "this user may count both modes, but not system-wide");
+    else
+        check_conclude(check, CHECK_OK, NULL,
+                       "kernel.perf_event_paranoid is %d: this user may count everything",
+                       paranoid);
+}
+
+/* How many copies of the event run as one group; the least over core types. 0 where none opens. */
+static size_t copies_fitting(struct checkup *checkup, const char *name)
+{
+    struct event event;
+    struct error ignored;
+    if (event_resolve_one(&event, checkup->machine, name, &ignored) == 0)
+        access_admit(&checkup->access, &event, NULL, NULL);
+    size_t least = event_needs_counter(&event) ? COUNTERS_MAX : 0;
+    ARRAY_EACH (encoding, &event.encodings) {
+        struct perf_event_attr attrs[COUNTERS_MAX];
+        struct trial trial = {.attrs = attrs,
+                              .start = event.kind != GROUP_BREAKPOINT,
+                              .cpus = encoding->pmu ? &encoding->pmu->cpus : NULL};
+        while (trial.count < least) {
+            attrs[trial.count++] = encoding->attr;
+            if (checkup->machine->try_group(&trial) != 0)
+                least = trial.count - 1;
+        }
+    }
+    event_free(&event);
+    return least;
+}
+
+static char *cores_name(struct machine *machine)
+{
+    string_list names = {0};
+    ARRAY_EACH (core, machine_cores(machine))
+        string_list_add(&names, (*core)->name);
+    char *joined = names.count ? string_list_join(&names, " and ") : xstrdup("the PMU");
+    string_list_free(&names);
+    return joined;
+}
+
+static void pmu_check(struct check *check, struct checkup *checkup)
+{
+    /* Branch misses have no counter of their own, so they find the general ones. */
+    size_t counters = copies_fitting(checkup, "branch-misses");
+    if (!counters)
+        counters = copies_fitting(checkup, "instructions");
+    char *name = cores_name(checkup->machine);
+    if (counters) {
+        check->value = (double)counters;
+        check_conclude(check, CHECK_OK, NULL, "%s: %zu general counters are free%s", name, counters,
+                       machine_is_hybrid(checkup->machine) ? " on each core type" : "");
+    } else if (!machine_cores(checkup->machine)->count) {
+        check_conclude(check, CHECK_PROBLEM,
+                       machine_is_virtual(checkup->machine)
+                           ? "turn on the hypervisor's virtual PMU (KVM: -cpu host), or pick an "
+                             "instance type that has one, such as bare metal"
+                           : "see what `sudo dmesg | grep -iE 'pmu|performance events'` says, and "
+                             "that /sys is mounted",
+                       "%s: no cycles, instructions, branch or cache events",
+                       open_error_no_pmu(checkup->machine));
+    } else if (checkup->access.forbidden) {
+        check_conclude(check, CHECK_OK, NULL, "%s: present, but not open to this process", name);
+    } else {
+        check_conclude(check, CHECK_PROBLEM, "stop other profilers, and try again",
+                       "%s: present, but no counter runs", name);
+    }
+    free(name);
+}
+
+static void watchdog_check(struct check *check, struct checkup *checkup)
+{
+    check->value = machine_has_watchdog(checkup->machine);
+    if (machine_has_watchdog(checkup->machine) && machine_cores(checkup->machine)->count)
+        check_conclude(check, CHECK_WARNING, REMEDY_WATCHDOG,
+                       "the NMI watchdog is on and holds a counter, so fewer events fit at once");
+    else
+        check_conclude(check, CHECK_OK, NULL, "it holds no counter");
+}
+
+static void tracefs_check(struct check *check, struct checkup *checkup)
+{
+    struct tracefs tracefs = tracefs_find(checkup->machine);
+    if (tracefs.path && tracefs_hides_ids(tracefs.path)) {
+        free(tracefs.path);
+        tracefs = tracefs_denied;
+    }
+    if (tracefs.path)
+        check_conclude(check, CHECK_OK, NULL, "it is readable at %s", tracefs.path);
+    else
+        check_conclude(check, CHECK_PROBLEM, tracefs.remedy,
+                       "%s: no tracepoints, such as those of system calls", tracefs.problem);
+    free(tracefs.path);
+}
+
+static void breakpoints_check(struct check *check, struct checkup *checkup)
+{
+    if (checkup->access.forbidden) {
+        check_conclude(check, CHECK_UNKNOWN, NULL, "they cannot be tried");
+        return;
+    }
+    size_t count = copies_fitting(checkup, "entry/main/");
+    check->value = (double)count;
+    if (count)
+        check_conclude(check, CHECK_OK, NULL, "%zu are free for entry/SYMBOL/", count);
+    else
+        check_conclude(check, CHECK_PROBLEM, "use a machine or hypervisor that has debug registers",
+                       "there are none for entry/SYMBOL/");
+}
+
+static void vendor_check(struct check *check, struct checkup *checkup)
+{
+    (void)checkup;
+    if (vendor_available())
+        check_conclude(check, CHECK_OK, NULL, "libpfm4 is installed");
+    else
+        check_conclude(check, CHECK_WARNING,
+                       "install libpfm4 (on Debian: `sudo apt install libpfm4`)",
+                       "libpfm4 is missing: the names in the CPU maker's manual are unknown");
+}
+
+void doctor_check_counting(struct doctor_report *report, struct machine *machine)
+{
+    static const struct {
+        const char *name;
+        void (*run)(struct check *check, struct checkup *checkup);
+    } checks[] = {
+        {"kernel", kernel_check},           {"seccomp", seccomp_check},
+        {"paranoid", paranoid_check},       {"pmu", pmu_check},
+        {"nmi-watchdog", watchdog_check},   {"tracefs", tracefs_check},
+        {"breakpoints", breakpoints_check}, {"vendor-names", vendor_check},
+    };
+    struct checkup checkup = {machine};
+    int held_fd = -1;
+    access_probe(&checkup.access, machine, &(struct plan_request){0}, &held_fd);
+    checkup.filtered = open_error_is_seccomp(machine, checkup.access.cause);
+    for (size_t i = 0; i < COUNT_OF(checks); i++)
+        checks[i].run(doctor_report_add(report, TOPIC_COUNTING, checks[i].name), &checkup);
+    access_free(&checkup.access);
+    fd_close(&held_fd);
+}

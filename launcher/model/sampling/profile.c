@@ -1,0 +1,217 @@
+#include "model/sampling/profile.h"
+
+#include "model/sampling/sampled_event.h"
+
+#include <string.h>
+
+struct frame_key {
+    uint32_t object, symbol;
+    uint64_t address, offset;
+};
+
+/* intern_add, or a look-up that adds nothing. */
+typedef uint32_t (*id_source)(struct intern *table, const void *bytes, size_t size);
+
+static const struct frame other_frame = {.object = PROFILE_OTHER, .symbol = PROFILE_OTHER};
+
+/* An id that no table has, and that differs from INTERN_NONE, which stands for no name. */
+#define ID_ABSENT (INTERN_NONE - 1)
+
+static uint32_t id_find(struct intern *table, const void *bytes, size_t size)
+{
+    uint32_t id = intern_find(table, bytes, size);
+    return id == INTERN_NONE ? ID_ABSENT : id;
+}
+
+static uint32_t name_id(struct profile *profile, id_source source, const char *name)
+{
+    return name ? source(&profile->names, name, strlen(name)) : INTERN_NONE;
+}
+
+static uint32_t frame_id(struct profile *profile, id_source source, const struct frame *frame)
+{
+    struct frame_key key = {.address = frame->address, .offset = frame->offset};
+    key.object = name_id(profile, source, frame->object);
+    key.symbol = name_id(profile, source, frame->symbol);
+    return source(&profile->frames, &key, sizeof key);
+}
+
+static size_t stack_size(size_t depth)
+{
+    return sizeof(struct stack) + depth * sizeof(uint32_t);
+}
+
+struct stack *stack_create(void)
+{
+    return xcalloc(1, stack_size(PROFILE_DEPTH_MAX));
+}
+
+struct profile *profile_create(const char *event)
+{
+    struct profile *profile = xcalloc(1, sizeof *profile);
+    profile->event = xstrdup(event);
+    profile->stack_limit = PROFILE_STACKS_MAX;
+    return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+    free(profile->event);
+    intern_free(&profile->names);
+    intern_free(&profile->frames);
+    intern_free(&profile->stacks);
+    array_free(&profile->tallies);
+    free(profile);
+}
+
+uint32_t profile_name_id(struct profile *profile, const char *name)
+{
+    return name_id(profile, intern_add, name);
+}
+
+uint32_t profile_name_find(const struct profile *profile, const char *name)
+{
+    return intern_find(&profile->names, name, strlen(name));
+}
+
+uint32_t profile_frame_id(struct profile *profile, const struct frame *frame)
+{
+    return frame_id(profile, intern_add, frame);
+}
+
+struct frame profile_frame(const struct profile *profile, uint32_t id)
+{
+    const struct frame_key *key = (const void *)profile->frames.keys.items[id].bytes;
+    return (struct frame){
+        .object = key->object == INTERN_NONE ? NULL : intern_text(&profile->names, key->object),
+        .symbol = key->symbol == INTERN_NONE ? NULL : intern_text(&profile->names, key->symbol),
+        .address = key->address,
+        .offset = key->offset,
+    };
+}
+
+char *frame_label(const struct frame *frame)
+{
+    if (!frame->symbol && frame->object)
+        return xasprintf("[unknown:%s]", frame->object);
+    return xstrdup(frame->symbol ? frame->symbol : PROFILE_UNKNOWN);
+}
+
+const char *profile_thread_label(const struct profile *profile, const struct stack *stack)
+{
+    const char *name = intern_text(&profile->names, stack->thread);
+    return *name ? name : PROFILE_UNKNOWN;
+}
+
+static void tally_record(struct profile *profile, uint32_t stack, struct sample_sum tally)
+{
+    if (stack == profile->tallies.count)
+        (void)array_push(&profile->tallies);
+    sample_sum_add(&profile->tallies.items[stack], tally);
+    sample_sum_add(&profile->total, tally);
+}
+
+void profile_count(struct profile *profile, const struct stack *stack, struct sample_sum tally)
+{
+    tally_record(profile, intern_add(&profile->stacks, stack, stack_size(stack->depth)), tally);
+}
+
+/* False where the stack is new and the profile has that many already. */
+static bool stack_add(struct profile *profile, size_t limit, const char *thread, int32_t tid,
+                      const struct frame *frames, size_t depth, struct sample_sum tally)
+{
+    id_source source = !limit || profile->tallies.count < limit ? intern_add : id_find;
+    struct stack *stack = xcalloc(1, stack_size(depth));
+    stack->thread = name_id(profile, source, thread ? thread : "");
+    stack->tid = tid;
+    stack->depth = (uint32_t)depth;
+    for (size_t i = 0; i < depth; i++) {
+        struct frame frame = frames[i];
+        if (i > 0 && frame.symbol)
+            frame.address = frame.offset = 0;
+        stack->frames[i] = frame_id(profile, source, &frame);
+    }
+    uint32_t id = source(&profile->stacks, stack, stack_size(depth));
+    free(stack);
+    if (id != ID_ABSENT)
+        tally_record(profile, id, tally);
+    return id != ID_ABSENT;
+}
+
+void profile_add(struct profile *profile, const char *thread, int32_t tid,
+                 const struct frame *frames, size_t depth, struct sample_sum tally)
+{
+    size_t limit = profile->stack_limit;
+    if (depth > PROFILE_DEPTH_MAX)
+        depth = PROFILE_DEPTH_MAX;
+    if (stack_add(profile, limit, thread, tid, frames, depth, tally))
+        return;
+    const struct frame cut[] = {depth ? frames[0] : other_frame, other_frame};
+    if (!stack_add(profile, 2 * limit, thread, tid, cut, depth > 1 ? 2 : 1, tally))
+        stack_add(profile, 0, PROFILE_OTHER, 0, &other_frame, 1, tally);
+}
+
+static int heavier_first(const void *left, const void *right, void *context)
+{
+    const struct sample_sum *tallies = context;
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    if (tallies[a].weight != tallies[b].weight)
+        return tallies[a].weight > tallies[b].weight ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+/* The heaviest go first, so that it is the light ones that overflow. */
+static void stacks_copy(struct profile *into, const struct profile *from)
+{
+    size_t count = from->tallies.count;
+    size_t *order = xcalloc(count, sizeof *order);
+    struct frame *frames = xcalloc(PROFILE_DEPTH_MAX, sizeof *frames);
+    for (size_t i = 0; i < count; i++)
+        order[i] = i;
+    qsort_r(order, count, sizeof *order, heavier_first, from->tallies.items);
+    for (size_t i = 0; i < count; i++) {
+        const struct stack *stack = profile_stack(from, order[i]);
+        for (size_t level = 0; level < stack->depth; level++)
+            frames[level] = profile_frame(from, stack->frames[level]);
+        profile_add(into, intern_text(&from->names, stack->thread), stack->tid, frames,
+                    stack->depth, from->tallies.items[order[i]]);
+    }
+    free(frames);
+    free(order);
+}
+
+bool profile_merge(struct profile **into, const struct profile *from)
+{
+    if (!*into) {
+        *into = profile_create(from->event);
+        (*into)->frequency_hz = from->frequency_hz;
+    } else if (sampled_event_match((*into)->event, from->event) < MATCH_CANONICAL) {
+        return false;
+    }
+    struct profile *sum = *into;
+    if (sum->frequency_hz != from->frequency_hz)
+        sum->frequency_hz = 0;
+    sum->lost += from->lost;
+    sum->throttled += from->throttled;
+    sum->user_only |= from->user_only;
+    sum->unsampled_ops += from->unsampled_ops;
+    stacks_copy(sum, from);
+    return true;
+}
+
+bool profile_coarsen(struct profile *profile)
+{
+    if (profile->tallies.count < 4)
+        return false;
+    struct profile *coarse = profile_create(profile->event);
+    coarse->frequency_hz = profile->frequency_hz;
+    coarse->stack_limit = profile->tallies.count / 4;
+    profile_merge(&coarse, profile);
+    struct profile fine = *profile;
+    *profile = *coarse;
+    *coarse = fine;
+    profile_free(coarse);
+    return true;
+}

@@ -1,7 +1,0 @@
-/* Why a command made no marks, where its file or its behaviour tells. */
-#pragma once
-
-#include "model/result.h"
-
-/* missed: some program wanted to mark and could not reach the agent. */
-void hints_give(struct result *result, const char *path, bool preloaded, bool missed, bool marked);

@@ -1,0 +1,64 @@
+#include "pipeline/no_marks_hint.h"
+
+#include "base/text.h"
+#include "symbols/program.h"
+
+#include <string.h>
+
+#define GBENCH_START "_ZN9benchmark5State16StartKeepRunningEv"
+#define GBENCH_FLAGS "link it with `pkg-config --libs perfwrap-benchmark`"
+
+static bool program_needs(const struct program *program, const char *prefix)
+{
+    ARRAY_EACH (library, &program->needed)
+        if (text_starts_with(*library, prefix))
+            return true;
+    return false;
+}
+
+static bool command_has(const struct result *result, const char *word)
+{
+    ARRAY_EACH (argument, &result->command)
+        if (strcmp(basename(*argument), word) == 0)
+            return true;
+    return false;
+}
+
+static const char *unmarked_hint(const struct result *result, const char *path, bool preloaded)
+{
+    struct program program;
+    program_inspect(&program, path);
+    bool shared_gbench = program_needs(&program, "libbenchmark.so");
+    bool may_be_cxx = program.is_static || program_needs(&program, "libstdc++") ||
+                      program_needs(&program, "libc++") || preloaded;
+    bool is_static = program.elf && program.is_static;
+    program_free(&program);
+
+    if (shared_gbench && !preloaded)
+        return "the command links Google Benchmark; add --agent to count each of its benchmarks";
+    if (!shared_gbench && may_be_cxx && program_defines(path, GBENCH_START))
+        return "the command has Google Benchmark linked in, where --agent cannot reach; to count "
+               "each of its benchmarks, " GBENCH_FLAGS;
+    if (!preloaded)
+        return command_has(result, "pytest")
+                   ? "add --agent to count each benchmark of pytest-benchmark"
+                   : NULL;
+    if (is_static)
+        return "--agent cannot be preloaded into a static program, so the whole process was "
+               "counted";
+    return "--agent found no benchmark to hook, so the whole process was counted; for a static "
+           "Google Benchmark, " GBENCH_FLAGS "; pytest must keep the PYTHONPATH that it is given";
+}
+
+void no_marks_hint_add(struct result *result, const char *path, bool preloaded, bool missed,
+                       bool marked)
+{
+    if (missed)
+        result_warn(result,
+                    "a program made no marks because it could not load the agent; a static "
+                    "one must define PERFWRAP_LINKED and link libperfwrap.a, and any other "
+                    "needs free descriptors and libperfwrap.so beside perfwrap or in ../lib");
+    const char *hint = missed || marked ? NULL : unmarked_hint(result, path, preloaded);
+    if (hint)
+        result_warn(result, "%s", hint);
+}

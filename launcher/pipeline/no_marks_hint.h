@@ -1,0 +1,8 @@
+/* Why a command made no marks, where its file or its behaviour tells. */
+#pragma once
+
+#include "model/result.h"
+
+/* missed: some program wanted to mark and could not reach the agent. */
+void no_marks_hint_add(struct result *result, const char *path, bool preloaded, bool missed,
+                       bool marked);

@@ -1,0 +1,60 @@
+#include "pipeline/symbolize.h"
+
+/* Each object that is held takes a descriptor. */
+enum { HELD_MAX = 256, PROBLEMS_MAX = 16 };
+
+void symbolizer_catch_up(struct symbolizer *symbolizer, const struct process_table *tasks)
+{
+    for (size_t id = symbolizer->objects.count; id < tasks->objects.count; id++) {
+        bool known = id == OBJECT_ID_KERNEL && symbolizer->kernel;
+        struct object_names *names =
+            known ? symbolizer->kernel
+                  : object_names_create(&tasks->objects.items[id], id < HELD_MAX);
+        if (id == OBJECT_ID_KERNEL)
+            symbolizer->kernel = names;
+        *array_push(&symbolizer->objects) = names;
+    }
+}
+
+static struct frame place_name(struct symbolizer *symbolizer, struct code_place place)
+{
+    if (place.object == OBJECT_ID_OTHER)
+        return (struct frame){.object = PROFILE_OTHER, .symbol = PROFILE_OTHER};
+    return object_names_frame(symbolizer->objects.items[place.object], place.place);
+}
+
+void symbolizer_apply(struct symbolizer *symbolizer, const struct raw_stacks *histogram,
+                      struct profile *into)
+{
+    if (!histogram->tallies.count)
+        return;
+    struct frame *frames = xcalloc(PROFILE_DEPTH_MAX, sizeof *frames);
+    for (size_t i = 0; i < histogram->tallies.count; i++) {
+        const struct raw_stack *stack = raw_stacks_get(histogram, i);
+        for (size_t level = 0; level < stack->depth; level++)
+            frames[level] = place_name(symbolizer, stack->places[level]);
+        profile_add(into, stack->thread, stack->tid, frames, stack->depth,
+                    histogram->tallies.items[i]);
+    }
+    free(frames);
+}
+
+void symbolizer_end_run(struct symbolizer *symbolizer)
+{
+    ARRAY_EACH (names, &symbolizer->objects) {
+        const char *problem = object_names_problem(*names);
+        if (problem && symbolizer->problems.count < PROBLEMS_MAX &&
+            !string_list_has(&symbolizer->problems, problem))
+            string_list_add(&symbolizer->problems, problem);
+        if (*names != symbolizer->kernel)
+            object_names_free(*names);
+    }
+    array_free(&symbolizer->objects);
+}
+
+void symbolizer_free(struct symbolizer *symbolizer)
+{
+    symbolizer_end_run(symbolizer);
+    object_names_free(symbolizer->kernel);
+    string_list_free(&symbolizer->problems);
+}

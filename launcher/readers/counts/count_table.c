@@ -1,0 +1,401 @@
+#include "readers/counts/count_table.h"
+
+#include "base/text.h"
+#include "model/event_name.h"
+
+#include <stdio.h>
+
+/* Past this many, CPUs and threads are still summed, but no longer told apart. */
+enum { PARTS_MAX = 4096 };
+
+/* Runtimes that were worked out from rounded rates are equal within this share. */
+#define SAME_RUNTIME 0.95
+
+/* One event's rows. */
+struct event_rows {
+    struct metric_info info;
+    uint32_t twin; /* where a second row of the same event and part goes; 0 while there was none */
+    unsigned copy; /* 0, or which of the twins this is */
+    ARRAY(uint32_t) stamps; /* for each part, the interval of its last row */
+
+    bool in_run, counted, supported, partial;
+    size_t usual_rows;
+
+    struct interval_sum {
+        struct increment increment;
+        double bare_running_ns; /* of rows that tell no share */
+        double cpus, shares;    /* the shares of rows that tell no time */
+        size_t rows, share_rows, states[ROW_UNSUPPORTED + 1];
+    } sum;
+};
+
+bool count_line_is_bare_clock(const struct count_line *row)
+{
+    struct field event = row->event;
+    return !row->unit.size && ((event.size >= 10 && strncmp(event.text, "task-clock", 10) == 0) ||
+                               (event.size >= 9 && strncmp(event.text, "cpu-clock", 9) == 0));
+}
+
+/* Clocks go into ns. */
+static struct field unit_convert(const struct count_line *row, double *value)
+{
+    if (field_is(row->unit, "msec") || field_is(row->unit, "ms")) {
+        *value = round(*value * 1e6);
+        return field_of("ns");
+    }
+    return row->unit.size ? row->unit : field_of(count_line_is_bare_clock(row) ? "ns" : "count");
+}
+
+static int event_rows_create(struct count_table *table, struct field name, struct field unit,
+                          struct error *error)
+{
+    if (table->events.count == EVENTS_MAX)
+        return input_error(table->input, error, "more than the limit of %d events", EVENTS_MAX);
+    if (name.size > NAME_MAX_BYTES || unit.size > NAME_MAX_BYTES)
+        return input_error(table->input, error, "a name is longer than the limit of %d bytes",
+                           NAME_MAX_BYTES);
+    if (field_is(name, METRIC_TIME))
+        return input_error(table->input, error,
+                           "an event is named time, as the wall clock is; rename it");
+    const char *key = intern_text(&table->names, intern_add(&table->names, name.text, name.size));
+    struct metric_info *info = &array_push(&table->events)->info;
+    info->key = xstrdup(key);
+    info->event = event_name_canonical(key);
+    info->unit = xstrndup(unit.text, unit.size);
+    info->source = xstrdup(table->tool);
+    info->user_only = strcmp(event_name_modifier(info->event), ":u") == 0;
+    return 0;
+}
+
+static int event_rows_find(struct count_table *table, struct field name, struct field unit,
+                           uint32_t *id, struct error *error)
+{
+    *id = intern_find(&table->names, name.text, name.size);
+    if (*id != INTERN_NONE)
+        return 0;
+    *id = (uint32_t)table->events.count;
+    return event_rows_create(table, name, unit, error);
+}
+
+/* 0 stands for the whole. */
+static uint32_t part_find(struct count_table *table, struct field part)
+{
+    if (!part.size)
+        return 0;
+    uint32_t id = intern_find(&table->parts, part.text, part.size);
+    if (id == INTERN_NONE && table->parts.keys.count < PARTS_MAX && part.size <= NAME_MAX_BYTES)
+        id = intern_add(&table->parts, part.text, part.size);
+    return id == INTERN_NONE ? id : id + 1;
+}
+
+int count_table_resolve(struct count_table *table, const struct count_line *row,
+                        struct count_entry *entry, struct error *error)
+{
+    entry->count = row->count;
+    entry->part = part_find(table, row->part);
+    table->per_thread = row->part.size && !row->count.cpus;
+    struct field unit = unit_convert(row, &entry->count.value);
+    /* Control groups nest, so their counts must not be summed. */
+    char *qualified = row->cgroup.size
+                          ? xasprintf("%.*s [%.*s]", (int)row->event.size, row->event.text,
+                                      (int)row->cgroup.size, row->cgroup.text)
+                          : NULL;
+    int status = event_rows_find(table, qualified ? field_of(qualified) : row->event, unit,
+                                 &entry->event, error);
+    free(qualified);
+    if (status < 0)
+        return -1;
+    const struct metric_info *info = &table->events.items[entry->event].info;
+    if (row->count.state == ROW_COUNTED && !field_is(unit, info->unit))
+        return input_error(table->input, error,
+                           "expected %s in %s as before, found the unit '%.*s'", info->key,
+                           info->unit, FIELD_PRINTF(unit));
+    return 0;
+}
+
+/* Whether this is the part's first row in the interval. */
+static bool event_rows_stamp(struct event_rows *rows, uint32_t part, uint32_t stamp)
+{
+    if (part == INTERN_NONE)
+        return true;
+    while (rows->stamps.count <= part)
+        (void)array_push(&rows->stamps);
+    bool first = rows->stamps.items[part] != stamp;
+    rows->stamps.items[part] = stamp;
+    return first;
+}
+
+/* An event that is in two groups has two rows, and their sum would be twice the truth. */
+static int twin_add(struct count_table *table, uint32_t first, uint32_t last, struct error *error)
+{
+    const struct metric_info *info = &table->events.items[first].info;
+    unsigned copy = table->events.items[last].copy + 1;
+    char *name = xasprintf("%s#%u", info->key, copy + 1);
+    result_warn(table->result,
+                "%s: %s is listed more than once; the repeats are kept apart, as %s#2",
+                table->input->name, info->key, info->key);
+    int status = intern_find(&table->names, name, strlen(name)) == INTERN_NONE
+                     ? event_rows_create(table, field_of(name), field_of(info->unit), error)
+                     : input_error(table->input, error, "%s is listed twice", name);
+    free(name);
+    if (status == 0) {
+        table->events.items[last].twin = (uint32_t)table->events.count - 1;
+        array_last(&table->events)->copy = copy;
+    }
+    return status;
+}
+
+static void sum_add(struct interval_sum *sum, const struct row_count *count, bool is_wall_clock)
+{
+    sum->rows++;
+    sum->states[count->state]++;
+    sum->cpus += count->cpus;
+    if (count->state != ROW_COUNTED)
+        return;
+    struct increment *increment = &sum->increment;
+    increment->value =
+        is_wall_clock ? fmax(increment->value, count->value) : increment->value + count->value;
+    /* A share that was rounded to 0.00% is no more than this. */
+    double share = fmax(count->share, 0.00005);
+    if (isnan(count->share)) {
+        sum->bare_running_ns += count->running_ns;
+    } else if (count->running_ns > 0) {
+        increment->running_ns += count->running_ns;
+        increment->enabled_ns += count->running_ns / share;
+    } else {
+        sum->shares += share;
+        sum->share_rows++;
+    }
+}
+
+int count_table_add(struct count_table *table, const struct count_entry *entry, struct error *error)
+{
+    uint32_t id = entry->event;
+    while (!event_rows_stamp(&table->events.items[id], entry->part, table->stamp + 1)) {
+        if (!table->events.items[id].twin && twin_add(table, entry->event, id, error) < 0)
+            return -1;
+        id = table->events.items[id].twin;
+    }
+    struct event_rows *rows = &table->events.items[id];
+    sum_add(&rows->sum, &entry->count, text_starts_with(rows->info.event, "duration_time"));
+    table->row_count++;
+    table->last_event = id;
+    return 0;
+}
+
+void count_table_amend(struct count_table *table, double share)
+{
+    struct interval_sum *sum =
+        table->row_count ? &table->events.items[table->last_event].sum : NULL;
+    if (sum && sum->shares >= 1)
+        sum->shares += share - 1;
+}
+
+void count_table_skip(struct count_table *table, const char *line)
+{
+    if (!table->unreadable_count++)
+        table->unreadable_line = table->input->line_number;
+    xreplace(&table->damage, line);
+}
+
+/* Threads come and go, and perf leaves out those that counted nothing. */
+bool count_table_is_short(const struct count_table *table)
+{
+    return table->running && !table->per_thread && !table->damage &&
+           table->row_count < table->usual_row_count;
+}
+
+double count_table_value(const struct count_table *table, const char *event)
+{
+    ARRAY_EACH (rows, &table->events)
+        if (event_name_is(rows->info.event, event) && rows->sum.states[ROW_COUNTED])
+            return rows->sum.increment.value;
+    return NAN;
+}
+
+static void channel_explain(struct channel *channel, const struct event_rows *rows, bool at_end)
+{
+    if (!rows->supported) {
+        channel->info.status = METRIC_UNSUPPORTED;
+        channel->info.reason = "the tool that wrote the file found it not supported";
+    } else if (at_end && !rows->counted) {
+        channel->info.status = METRIC_NOT_COUNTED;
+        channel->info.reason = "the tool that wrote the file never counted it";
+    } else if (rows->partial) {
+        channel->info.status = METRIC_ESTIMATED;
+        channel->info.reason = "it shared a counter and was not scaled, so it is too low";
+    } else {
+        channel->info.status = METRIC_COUNTED;
+        channel->info.reason = NULL;
+    }
+}
+
+/* Over all CPUs. Pasted text tells it only by a clock's value. */
+static double event_rows_busy_ns(const struct event_rows *rows)
+{
+    const struct interval_sum *sum = &rows->sum;
+    bool is_clock = event_name_is(rows->info.event, "task-clock") ||
+                    event_name_is(rows->info.event, "cpu-clock");
+    return is_clock && sum->share_rows ? sum->increment.value : sum->increment.enabled_ns;
+}
+
+static void run_begin(struct count_table *table, int64_t length_ns)
+{
+    struct count_run *run = &table->run;
+    *run = (struct count_run){table->channels, 0, table->scope, 1, table->command};
+    ARRAY_EACH (rows, &table->events) {
+        const struct interval_sum *sum = &rows->sum;
+        rows->in_run = sum->rows > 0;
+        rows->usual_rows = sum->rows;
+        rows->counted = rows->partial = false;
+        rows->supported = sum->states[ROW_UNSUPPORTED] < sum->rows;
+        if (!rows->in_run)
+            continue;
+        struct channel *channel = &table->channels[run->channel_count++];
+        *channel = (struct channel){rows->info, .prescaled = table->prescaled};
+
+        channel_explain(channel, rows, false);
+        double busy = length_ns ? event_rows_busy_ns(rows) / (double)length_ns : 0;
+        run->cpus = lround(fmin(fmax(fmax(busy, sum->cpus), (double)run->cpus), 1e6));
+    }
+    table->usual_row_count = table->row_count;
+    table->running = true;
+    table->sink->begin(table->sink->context, run);
+}
+
+static bool event_rows_is_known(const struct count_table *table, const struct event_rows *rows,
+                                bool any_counted)
+{
+    const struct interval_sum *sum = &rows->sum;
+    if (table->damage && table->start_ns == 0 && table->parts.keys.count &&
+        strstr(table->damage, rows->info.key))
+        return false;
+    if (sum->rows < rows->usual_rows && (table->damage || !table->per_thread))
+        return false;
+    return !sum->states[ROW_MISSED] && !(sum->states[ROW_BLANK] && any_counted) &&
+           !(sum->rows && sum->states[ROW_UNSUPPORTED] == sum->rows);
+}
+
+/* Gives the increment its times where the rows told only shares. */
+static void increment_complete(const struct interval_sum *sum, struct increment *increment,
+                               double length_ns)
+{
+    if (!sum->share_rows)
+        return;
+    increment->enabled_ns = length_ns > 0 ? length_ns : 1e9;
+    increment->running_ns = increment->enabled_ns * (sum->shares / (double)sum->share_rows);
+}
+
+static bool event_rows_is_software(const struct event_rows *rows)
+{
+    static const char *const words[] = {"-clock", "-faults", "context-switches", "cpu-migrations"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strstr(rows->info.event, words[i]))
+            return true;
+    return false;
+}
+
+/* Where rows tell only runtimes, unequal ones show that events took turns on the counters. Even the
+ * longest may then be partial, unless an event that needs no counter was as long. */
+static void runtimes_compare(struct count_table *table)
+{
+    double longest_ns = 0, whole_ns = 0;
+    bool took_turns = false;
+    ARRAY_EACH (rows, &table->events) {
+        longest_ns = fmax(longest_ns, rows->sum.bare_running_ns);
+        if (event_rows_is_software(rows))
+            whole_ns = fmax(whole_ns, rows->sum.bare_running_ns);
+    }
+    if (longest_ns == 0)
+        return;
+    ARRAY_EACH (rows, &table->events)
+        took_turns |= rows->sum.bare_running_ns > 0 && !event_rows_is_software(rows) &&
+                      rows->sum.bare_running_ns < SAME_RUNTIME * longest_ns;
+    ARRAY_EACH (rows, &table->events)
+        rows->partial |= took_turns && !event_rows_is_software(rows) &&
+                         (whole_ns == 0 || rows->sum.bare_running_ns < SAME_RUNTIME * whole_ns);
+    if (took_turns)
+        result_warn(table->result,
+                    "%s: some events were counted for only part of the time, and %s does not "
+                    "scale them: their values are too low; count fewer events at once",
+                    table->input->name, table->tool);
+}
+
+void count_table_flush(struct count_table *table, int64_t end_ns)
+{
+    int64_t length_ns = end_ns - table->start_ns;
+    if (!table->running)
+        run_begin(table, length_ns);
+    bool any_counted = false;
+    ARRAY_EACH (rows, &table->events)
+        any_counted |= rows->sum.states[ROW_COUNTED] > 0;
+    runtimes_compare(table);
+    struct increment *increment = table->increments;
+    ARRAY_EACH (rows, &table->events) {
+        if (rows->in_run) {
+            *increment = rows->sum.increment;
+            increment_complete(&rows->sum, increment, (double)length_ns);
+            if (!event_rows_is_known(table, rows, any_counted))
+                *increment = (struct increment){.value = NAN};
+            rows->counted |= rows->sum.states[ROW_COUNTED] && !isnan(increment->value);
+            increment++;
+        } else if (rows->sum.rows) {
+            result_warn(table->result, "%s: %s is left out, since the first interval lacks it",
+                        table->input->name, rows->info.key);
+        }
+        rows->sum = (struct interval_sum){0};
+    }
+    struct interval interval = {table->start_ns, end_ns, table->increments, 0};
+    table->sink->interval(table->sink->context, &interval);
+    table->start_ns = end_ns;
+    table->row_count = 0;
+    table->stamp++;
+    xreplace(&table->damage, NULL);
+}
+
+int count_table_end_run(struct count_table *table, struct error *error)
+{
+    if (!table->running)
+        return 0;
+    struct channel *channel = table->channels;
+    ARRAY_EACH (rows, &table->events)
+        if (rows->in_run)
+            channel_explain(channel++, rows, true);
+    table->running = false;
+    table->start_ns = 0;
+    table->run_count++;
+    return table->sink->end(table->sink->context, error);
+}
+
+int count_table_finish(struct count_table *table, const char *expected, struct error *error)
+{
+    if (count_table_end_run(table, error) < 0)
+        return -1;
+    if (!table->run_count) {
+        if (table->unreadable_count)
+            table->input->line_number = table->unreadable_line;
+        return input_error(table->input, error, "expected %s", expected);
+    }
+    if (table->unreadable_count == 1)
+        result_warn(table->result, "%s: line %zu could not be read and was skipped; expected %s",
+                    table->input->name, table->unreadable_line, expected);
+    else if (table->unreadable_count)
+        result_warn(table->result,
+                    "%s: %zu lines could not be read and were skipped, the first is line %zu; "
+                    "expected %s",
+                    table->input->name, table->unreadable_count, table->unreadable_line, expected);
+    return 0;
+}
+
+void count_table_free(struct count_table *table)
+{
+    ARRAY_EACH (rows, &table->events) {
+        metric_info_free(&rows->info);
+        array_free(&rows->stamps);
+    }
+    array_free(&table->events);
+    intern_free(&table->names);
+    intern_free(&table->parts);
+    free(table->command);
+    free(table->damage);
+}

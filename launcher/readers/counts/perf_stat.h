@@ -1,0 +1,51 @@
+/* What the three forms of perf stat's output share. Each form only parses single lines. */
+#pragma once
+
+#include "readers/counts/count_table.h"
+
+enum stat_kind {
+    STAT_OTHER, /* a comment, a derived metric, or the program's own output */
+    STAT_ROW,
+    STAT_UNREADABLE, /* looks like a row */
+    STAT_AMBIGUOUS,  /* a row whose subject could be read as two numbers */
+    STAT_HEADER,     /* "Performance counter stats for SUBJECT" */
+    STAT_SHARE,      /* a further metric, which took the percentage of the row above with it */
+    STAT_ELAPSED,    /* time_s is the length of the run */
+};
+
+struct stat_line {
+    struct count_line row;
+    double time_s; /* the end of the row's interval, or 0 */
+    struct field subject;
+    bool repeated; /* the values are means over perf's -r */
+    bool open_end; /* it could be the start of a longer line */
+};
+
+struct stat_form {
+    const char *expected; /* describes a row, for messages */
+    enum stat_kind (*parse)(void *state, char *line, struct stat_line *parsed);
+    void *state;
+};
+
+int perf_stat_read(const struct stat_form *form, struct input *input, const struct count_sink *sink,
+                   struct result *result, struct error *error);
+
+/* A number, "<not counted>" or "<not supported>". */
+bool stat_is_value(struct field field);
+
+/* Whether it could name an event or a unit. */
+bool stat_is_name(struct field field);
+
+/* Whether it is a unit that perf is known to print. */
+bool stat_is_unit(struct field field);
+
+/* Whether it heads metrics that perf shows in place of their events. */
+bool stat_is_metric_group(struct field field);
+
+/* "S0", "S0-D0-C1", "N0": a column with their number of CPUs follows. */
+bool stat_is_cpu_group(struct field field);
+
+/* These fill in the line. The value comes last. */
+bool stat_set_time(struct stat_line *line, struct field time);
+bool stat_set_part(struct stat_line *line, struct field part, struct field cpus);
+enum stat_kind stat_set_value(struct stat_line *line, struct field value, enum notation notation);

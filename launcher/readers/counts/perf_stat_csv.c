@@ -1,0 +1,299 @@
+/* perf stat -x SEPARATOR:
+ *
+ *     [time,][part,[cpus,]]value,unit,event,[cgroup,][variance%,]running_ns,percent[,metric,unit]
+ *
+ * Nothing is quoted, so the separator also turns up inside events, threads' names and, where it is
+ * the decimal comma, numbers. A row is therefore found by the kinds of its fields. */
+#include "readers/counts/perf_stat.h"
+#include "readers/formats.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+enum {
+    FIELDS_MAX = 96,
+    SEPARATOR_MAX_BYTES = 8,
+    SEPARATOR_TRIES = 12,
+    TIME_DECIMALS = 9,
+    NUMBER_MAX_BYTES = 32
+};
+
+/* From the least to the most certain. */
+enum evidence {
+    EVIDENCE_NONE,
+    EVIDENCE_BARE,  /* no times follow the event, as before perf 4.1 */
+    EVIDENCE_TIMES, /* they do, perhaps rewritten by a spreadsheet */
+    EVIDENCE_EXACT, /* the percentage has the zeros that only perf pads it with */
+};
+
+struct csv_dialect {
+    char separator[SEPARATOR_MAX_BYTES + 1];
+    enum evidence evidence; /* the least that a row must show */
+};
+
+struct csv_row {
+    const struct csv_dialect *dialect;
+    struct field fields[FIELDS_MAX + 4]; /* empty past count */
+    size_t count;
+    size_t event_end;   /* the first field after the event and cgroup */
+    bool split_numbers; /* fractions are fields; a spreadsheet may have saved them so, too */
+    enum notation notation;
+    enum evidence evidence;
+    size_t metric_fields;
+    char joined[2][NUMBER_MAX_BYTES]; /* the percentage and the value, where they were split */
+};
+
+struct csv_reader {
+    struct csv_dialect dialect;
+    struct csv_row row;
+    size_t metric_fields; /* that followed the last row's percentage */
+};
+
+static struct field halves_join(char *buffer, struct field whole, struct field fraction)
+{
+    int size = snprintf(buffer, NUMBER_MAX_BYTES, "%.*s,%.*s", FIELD_PRINTF(whole),
+                        FIELD_PRINTF(fraction));
+    return (struct field){buffer, size < NUMBER_MAX_BYTES ? (size_t)size : 0};
+}
+
+static bool field_is_variance(struct field field)
+{
+    return field.size > 1 && field.text[field.size - 1] == '%';
+}
+
+static bool rest_is_empty(const struct csv_row *row, size_t from)
+{
+    while (from < row->count && !row->fields[from].size)
+        from++;
+    return from >= row->count;
+}
+
+/* Reads [variance%,]running_ns,percent. */
+static bool times_parse(struct csv_row *row, size_t at, struct stat_line *line)
+{
+    const struct field *fields = row->fields;
+    bool comma = strcmp(row->dialect->separator, ",") == 0;
+    at += field_is_digits(fields[at]) && field_is_variance(fields[at + 1]);
+    line->repeated = field_is_variance(fields[at]);
+    at += line->repeated;
+    row->split_numbers = false;
+    row->notation = comma ? NOTATION_POINT : NOTATION_UNKNOWN;
+    row->evidence = EVIDENCE_BARE;
+    if (rest_is_empty(row, at))
+        return true;
+
+    struct field percent = fields[at + 1];
+    row->split_numbers = field_is_digits(percent) && fields[at + 2].size == 2 &&
+                         field_is_digits(fields[at + 2]) && !stat_is_name(fields[at + 3]);
+    if (row->split_numbers)
+        percent = halves_join(row->joined[0], percent, fields[at + 2]);
+    size_t decimals = field_decimals(percent);
+    if (decimals)
+        row->notation = field_has(percent, ',') ? NOTATION_COMMA : NOTATION_POINT;
+    row->evidence = decimals == 2 ? EVIDENCE_EXACT : EVIDENCE_TIMES;
+    row->metric_fields = row->count - (at + 2 + row->split_numbers);
+    struct row_count *count = &line->row.count;
+    if (field_number(fields[at], NOTATION_WHOLE, &count->running_ns) != NUMERAL_READ ||
+        field_number(percent, NOTATION_FRACTION, &count->share) != NUMERAL_READ ||
+        count->running_ns < 0 || count->running_ns > 1e20 || count->share < 0 || count->share > 101)
+        return false;
+    count->share = fmin(count->share / 100, 1);
+    line->subject = percent;
+    return true;
+}
+
+static bool slashes_are_open(struct field event)
+{
+    bool open = false;
+    for (size_t i = 0; i < event.size; i++)
+        open ^= event.text[i] == '/';
+    return open;
+}
+
+static void event_parse(const struct csv_row *row, size_t at, struct count_line *into)
+{
+    bool separator_in_names = strchr(":-_=/", row->dialect->separator[0]);
+    into->event = row->fields[at++];
+    while (at < row->event_end && (separator_in_names || slashes_are_open(into->event)))
+        into->event = field_span(into->event, row->fields[at++]);
+    size_t end = row->event_end;
+    while (end > at && !row->fields[end - 1].size)
+        end--;
+    into->cgroup = at < end ? field_span(row->fields[at], row->fields[end - 1]) : (struct field){0};
+}
+
+/* Reads [time,][part,[cpus,]]value, which ends with the field last. */
+static enum stat_kind front_parse(struct csv_row *row, size_t last, struct stat_line *line)
+{
+    const struct field *fields = row->fields;
+    size_t at = 0;
+    bool whole_part = row->split_numbers && last == 1 && field_is_digits(fields[0]);
+    if (last && !whole_part && field_is_number(fields[0]) && !stat_set_time(line, fields[at++]))
+        return STAT_UNREADABLE;
+    at += !at && last && field_is(fields[0], "summary");
+
+    struct field value = fields[last], part = {0}, cpus = {0};
+    if (at < last && stat_is_cpu_group(fields[at])) {
+        part = fields[at++];
+        cpus = at < last ? fields[at++] : cpus;
+    }
+    if (row->split_numbers && at < last && field_is_digits(fields[last - 1]))
+        value = halves_join(row->joined[1], fields[--last], value);
+    if (at < last && part.size)
+        return STAT_UNREADABLE;
+    if (at < last)
+        part = field_span(fields[at], fields[last - 1]);
+    if (!stat_set_part(line, part, cpus) || field_decimals(value) == TIME_DECIMALS)
+        return STAT_UNREADABLE;
+    /* A count without a unit has no fraction. */
+    bool unitless = !line->row.unit.size && !count_line_is_bare_clock(&line->row);
+    return stat_set_value(line, value, unitless ? NOTATION_WHOLE : row->notation);
+}
+
+/* Tries the row with its event in that field. */
+static enum stat_kind row_try(struct csv_row *row, size_t event, bool has_unit,
+                              struct stat_line *line)
+{
+    const struct field *fields = row->fields;
+    size_t value = event - 1 - has_unit;
+    struct field unit = has_unit ? fields[event - 1] : (struct field){0};
+    if ((unit.size && (!stat_is_name(unit) || isdigit((unsigned char)unit.text[0]))) ||
+        !stat_is_name(fields[event]) || !stat_is_value(fields[value]))
+        return STAT_OTHER;
+    size_t end = event + 1;
+    while (end < row->count && !field_is_number(fields[end]) && !field_is_variance(fields[end]))
+        end++;
+    row->event_end = end;
+    *line = (struct stat_line){.row = {.unit = unit, .count.share = NAN}};
+    if (!times_parse(row, end, line) || row->evidence < row->dialect->evidence)
+        return STAT_OTHER;
+    bool padded =
+        row->evidence == EVIDENCE_EXACT && line->subject.text[line->subject.size - 1] == '0';
+    if (row->evidence == EVIDENCE_EXACT && !padded)
+        row->evidence = EVIDENCE_TIMES;
+    event_parse(row, event, &line->row);
+    if ((line->row.cgroup.size || row->evidence == EVIDENCE_BARE) && stat_is_unit(line->row.event))
+        return STAT_OTHER;
+    if (row->evidence == EVIDENCE_BARE &&
+        (line->row.cgroup.size || field_has(line->row.event, ' ') ||
+         (unit.size && !field_is(unit, "msec") && field_decimals(fields[0]) != TIME_DECIMALS)))
+        return STAT_OTHER;
+    return front_parse(row, value, line);
+}
+
+static enum stat_kind row_parse(struct csv_row *row, const char *text, struct stat_line *line)
+{
+    row->count = fields_split(text, row->dialect->separator, row->fields, FIELDS_MAX);
+    memset(row->fields + row->count, 0, 4 * sizeof *row->fields);
+    for (size_t event = 2; event < row->count; event++) {
+        enum stat_kind kind = row_try(row, event, true, line);
+        if (kind == STAT_ROW || kind == STAT_AMBIGUOUS)
+            return kind;
+    }
+    /* perf 3.13 had no unit column. */
+    if (row->count >= 3 && field_decimals(row->fields[0]) == TIME_DECIMALS &&
+        row_try(row, stat_is_value(row->fields[1]) || row->count == 3 ? 2 : 3, false, line) ==
+            STAT_ROW &&
+        row->evidence == EVIDENCE_BARE)
+        return STAT_ROW;
+    return STAT_OTHER;
+}
+
+/* A further metric of the row above has a line of its own, with all the row's fields empty. */
+static bool row_resembles_data(const struct csv_row *row)
+{
+    size_t names = 0, values = 0, empty = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        empty = row->fields[i].size ? 0 : empty + 1;
+        if ((empty == 3 && !rest_is_empty(row, i)) || stat_is_metric_group(row->fields[i]))
+            return false;
+        names += stat_is_name(row->fields[i]);
+        values += stat_is_value(row->fields[i]);
+    }
+    bool starts_as_row = row->count >= 3 && stat_is_value(row->fields[0]) && !row->fields[1].size;
+    return (row->count > 1 && field_decimals(row->fields[0]) == TIME_DECIMALS && values) ||
+           (names && (starts_as_row || (row->count >= 5 && values)));
+}
+
+static enum stat_kind line_parse(void *state, char *text, struct stat_line *line)
+{
+    struct csv_reader *reader = state;
+    struct csv_dialect *dialect = &reader->dialect;
+    struct csv_row *row = &reader->row;
+    if (text[0] == '#' && dialect->separator[0] != '#')
+        return STAT_OTHER;
+    row->dialect = dialect;
+    row->metric_fields = 0;
+    enum stat_kind kind = row_parse(row, text, line);
+    if (kind != STAT_OTHER) {
+        line->open_end = row->metric_fields < reader->metric_fields;
+        reader->metric_fields = row->metric_fields < 2 ? row->metric_fields : 2;
+        return kind;
+    }
+    if (!row_resembles_data(row))
+        return STAT_OTHER;
+    if (field_decimals(row->fields[0]) != TIME_DECIMALS || !stat_set_time(line, row->fields[0]))
+        line->time_s = 0;
+    return STAT_UNREADABLE;
+}
+
+static bool may_separate(char character)
+{
+    return character && !isalnum((unsigned char)character) && !strchr(".<>\"", character);
+}
+
+/* Keeps the separator, if the line is a more certain row with it than any so far. */
+static void separator_try(struct csv_dialect *best, const char *line, const char *start,
+                          size_t size)
+{
+    struct csv_dialect dialect = {0};
+    memcpy(dialect.separator, start, size);
+    struct csv_row row;
+    row.dialect = &dialect;
+    struct stat_line parsed;
+    if (row_parse(&row, line, &parsed) == STAT_OTHER)
+        return;
+    dialect.evidence = row.evidence;
+    bool usual = size == 1 && strchr(",;\t|", *start);
+    if (dialect.evidence > best->evidence &&
+        (usual || parsed.row.count.running_ns > 1000 || dialect.evidence == EVIDENCE_EXACT))
+        *best = dialect;
+}
+
+static bool line_offer(char *line, void *context)
+{
+    struct csv_dialect *best = context;
+    const char *at = line + strspn(line, " ");
+    for (int tries = 0; *line != '#' && *at && tries < SEPARATOR_TRIES; tries++) {
+        while (*at && !may_separate(*at))
+            at++;
+        size_t size = 0;
+        while (size < SEPARATOR_MAX_BYTES && may_separate(at[size]))
+            separator_try(best, line, at, ++size);
+        while (may_separate(*at))
+            at++;
+    }
+    return best->evidence == EVIDENCE_EXACT;
+}
+
+static struct csv_dialect dialect_detect(const struct input *input)
+{
+    struct csv_dialect dialect = {0};
+    head_has_line(input, line_offer, &dialect);
+    return dialect;
+}
+
+static bool csv_detect(const struct input *input)
+{
+    return dialect_detect(input).evidence != EVIDENCE_NONE;
+}
+
+static int csv_read(struct input *input, const struct reader_target *target, struct error *error)
+{
+    struct csv_reader reader = {dialect_detect(input)};
+    struct stat_form form = {"a row of perf stat: value, unit, event, time running and percentage",
+                             line_parse, &reader};
+    return perf_stat_read(&form, input, target->sink, target->result, error);
+}
+
+const struct text_format perf_stat_csv_format = {csv_detect, csv_read};

@@ -1,0 +1,191 @@
+/* simpleperf stat, as text or CSV. A title and the total time surround each block of rows:
+ *
+ *     [thread pid tid] [cpu] count event # comment [(percent%)] [(generated)]
+ */
+#include "base/number.h"
+#include "base/text.h"
+#include "readers/counts/count_table.h"
+#include "readers/counts/simpleperf_totals.h"
+#include "readers/formats.h"
+
+#include <ctype.h>
+
+enum { FIELDS_MAX = 32 };
+
+static const char TITLE[] = "Performance counter statistics", TOTAL[] = "Total test time";
+static const char EXPECTED[] = "a count and its event, down to 'Total test time'";
+
+struct simpleperf {
+    struct count_table table;
+    struct simpleperf_totals totals;
+    char separator[2]; /* empty for text */
+    bool in_block;
+    size_t blocks; /* of the run in progress */
+};
+
+/* "12.5(ms)" or "51,248". */
+static bool count_parse(struct field field, struct count_line *row)
+{
+    bool clock = field.size > 4 && field_is((struct field){field.text + field.size - 4, 4}, "(ms)");
+    row->unit = field_of(clock ? "ms" : "");
+    field.size -= clock ? 4 : 0;
+    return field_number(field, clock ? NOTATION_FRACTION : NOTATION_WHOLE, &row->count.value) ==
+               NUMERAL_READ &&
+           fabs(row->count.value) < 1e20;
+}
+
+/* Newer versions print no percentage, but their rate is the count over the time it was counting. */
+static double runtime_infer(const struct count_line *row, struct field rate, struct field unit)
+{
+    static const struct {
+        const char *name;
+        double per_ns;
+    } units[] = {{"GHz", 1}, {"G/sec", 1}, {"M/sec", 1e-3}, {"K/sec", 1e-6}, {"/sec", 1e-9}};
+    double value;
+    if (row->unit.size)
+        return row->count.value * 1e6;
+    if (field_number(rate, NOTATION_FRACTION, &value) != NUMERAL_READ || value < 0.1)
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (field_is(unit, units[i].name))
+            return row->count.value / (value * units[i].per_ns);
+    return 0;
+}
+
+static void comment_parse(const struct field *fields, size_t count, struct count_line *row)
+{
+    while (count && !fields[count - 1].size)
+        count--;
+    double percent;
+    struct field last = count ? fields[count - 1] : (struct field){0};
+    if (last.size > 3 && last.text[0] == '(' && last.text[last.size - 2] == '%' &&
+        field_number((struct field){last.text + 1, last.size - 3}, NOTATION_FRACTION, &percent) ==
+            NUMERAL_READ) {
+        /* The percentage is rounded to a whole number. */
+        row->count.share = fmin(fmax(percent, 0.5), 100) / 100;
+        row->count.state = percent == 0 && row->count.value == 0 ? ROW_MISSED : ROW_COUNTED;
+    } else if (count >= 2) {
+        row->count.running_ns = runtime_infer(row, fields[0], fields[1]);
+    } else if (!count && row->count.value == 0 && !row->unit.size) {
+        row->count.state = row->part.size ? ROW_IDLE : ROW_BLANK;
+    }
+}
+
+static bool field_is_event(struct field field)
+{
+    return field.size && (isalpha((unsigned char)field.text[0]) || field.text[0] & 0x80);
+}
+
+/* A thread adds three columns or more in front, and a CPU one. */
+static bool row_parse(const struct simpleperf *reader, const char *line, struct count_line *row)
+{
+    struct field fields[FIELDS_MAX];
+    bool csv = reader->separator[0];
+    size_t count = csv ? fields_split(line, reader->separator, fields, FIELDS_MAX)
+                       : fields_split_words(field_of(line), fields, FIELDS_MAX);
+    for (size_t event = 1; event < count; event++) {
+        size_t comment = event + 1 + !csv;
+        bool ends_well =
+            csv ? event + 1 < count : event + 1 == count || field_is(fields[event + 1], "#");
+        if (!ends_well || !field_is_event(fields[event]) || !count_parse(fields[event - 1], row) ||
+            (event > 1 && !field_is_digits(fields[event - 2])))
+            continue;
+        row->event = fields[event];
+        if (event > 1)
+            row->part = field_span(fields[0], fields[event - 2]);
+        if (comment <= count)
+            comment_parse(fields + comment, count - comment, row);
+        return true;
+    }
+    return false;
+}
+
+static int block_end(struct simpleperf *reader, const char *total, struct error *error)
+{
+    struct count_table *table = &reader->table;
+    struct field fields[3];
+    total += strspn(total, "\":");
+    size_t count = reader->separator[0] ? fields_split(total, reader->separator, fields, 3)
+                                        : fields_split_words(field_of(total), fields + 1, 2) + 1;
+    double seconds;
+    if (count < 3 || field_number(fields[1], NOTATION_FRACTION, &seconds) != NUMERAL_READ ||
+        seconds < 1e-9 || seconds > 1e9)
+        return input_error(table->input, error, "expected the total test time in seconds");
+    int64_t end_ns = llround(seconds * NS_PER_S);
+    /* A second interval ends near twice the first one's time. */
+    if (end_ns <= table->start_ns || (reader->blocks == 1 && end_ns < table->start_ns / 2 * 3)) {
+        result_warn(table->result, "%s: the time starts over; each stretch is read as a run",
+                    table->input->name);
+        if (count_table_end_run(table, error) < 0)
+            return -1;
+        reader->blocks = 0;
+    }
+    count_table_flush(table, end_ns);
+    reader->blocks++;
+    reader->in_block = false;
+    return 0;
+}
+
+static int line_take(void *context, char *line, struct error *error)
+{
+    struct simpleperf *reader = context;
+    line_clean(line);
+    const char *title = strstr(line, TITLE), *total = strstr(line, TOTAL);
+    if (title && reader->in_block)
+        return input_error(reader->table.input, error, "expected %s, found the next title",
+                           EXPECTED);
+    if (title) {
+        title += strlen(TITLE);
+        title += strspn(title, "\" ");
+        reader->separator[0] = *title == ':' ? '\0' : *title;
+        reader->in_block = true;
+        return 0;
+    }
+    /* perfwrap generates sums itself, and the lines of --verbose repeat the rows. */
+    const char *start = line + strspn(line, " \t,;\"");
+    if (!reader->in_block || !*start || *start == '#' || strstr(line, "(generated)") ||
+        strstr(line, "time_enabled"))
+        return 0;
+    if (total)
+        return block_end(reader, total + strlen(TOTAL), error);
+    struct count_line row = {.count.share = NAN};
+    struct count_entry entry;
+    if (!row_parse(reader, line, &row)) {
+        count_table_skip(&reader->table, line);
+        return 0;
+    }
+    if (count_table_resolve(&reader->table, &row, &entry, error) < 0)
+        return -1;
+    return count_table_add(&reader->table, &entry, error);
+}
+
+static int simpleperf_read(struct input *input, const struct reader_target *target,
+                           struct error *error)
+{
+    struct simpleperf *reader = xcalloc(1, sizeof *reader);
+    reader->totals = (struct simpleperf_totals){target->sink, input->name, target->result};
+    struct count_sink sink = simpleperf_totals_sink(&reader->totals);
+    reader->table = (struct count_table){"simpleperf", false, input, target->result, &sink};
+    int status = lines_read(input, line_take, reader, error);
+    if (status == 0 && reader->in_block)
+        status = input_error(input, error, "the output is cut short; expected %s", EXPECTED);
+    if (status == 0)
+        status = count_table_finish(&reader->table, EXPECTED, error);
+    count_table_free(&reader->table);
+    simpleperf_totals_free(&reader->totals);
+    free(reader);
+    return status;
+}
+
+static bool line_is_title(char *line, void *context)
+{
+    (void)context;
+    return text_starts_with(line + strspn(line, " \t\""), TITLE);
+}
+
+static bool simpleperf_detect(const struct input *input)
+{
+    return strstr(input_head(input), "statistics") && head_has_line(input, line_is_title, NULL);
+}
+
+const struct text_format simpleperf_format = {simpleperf_detect, simpleperf_read};

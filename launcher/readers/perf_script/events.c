@@ -1,0 +1,119 @@
+#include "readers/perf_script/events.h"
+
+#include "base/text.h"
+#include "model/event_name.h"
+#include "model/limits.h"
+#include "model/sampling/sampled_event.h"
+
+#include <inttypes.h>
+
+static const char *event_name(const struct script_events *events, const struct script_event *event)
+{
+    return intern_text(&events->names, (uint32_t)(event - events->list.items));
+}
+
+struct script_event *script_events_get(struct script_events *events, struct script_text name)
+{
+    uint32_t id = intern_add(&events->names, name.start, name.size);
+    if (id < events->list.count)
+        return &events->list.items[id];
+    if (id >= EVENTS_MAX)
+        return NULL;
+    struct script_event *event = array_push(&events->list);
+    const char *spelling = event_name(events, event);
+    const char *wanted = events->wanted ? events->wanted : intern_text(&events->names, 0);
+    if (sampled_event_match(spelling, wanted) != MATCH_NONE)
+        event->stacks = script_stacks_create(spelling, events->addresses);
+    return event;
+}
+
+static struct script_event *event_choose(const struct script_events *events)
+{
+    struct script_event *chosen = NULL;
+    enum event_match best = MATCH_NONE;
+    ARRAY_EACH (event, &events->list) {
+        const char *name = event_name(events, event);
+        enum event_match match = sampled_event_match(name, events->wanted ? events->wanted : name);
+        if (event->stacks && event->samples && match > best) {
+            chosen = event;
+            best = match;
+        }
+    }
+    return chosen;
+}
+
+static struct profile *event_take(struct script_event *event)
+{
+    struct profile *profile = script_stacks_finish(event->stacks);
+    char *canonical = event_name_canonical(profile->event);
+    profile->user_only = text_equal(event_name_modifier(canonical), ":u");
+    free(canonical);
+    *event = (struct script_event){0};
+    return profile;
+}
+
+/* Where one spelling takes over from another, as in recordings joined end to end, no work is
+ * counted twice. Spellings that alternate are separate counters, and stay apart. */
+static void successors_join(struct script_events *events, size_t last_line, struct profile *profile,
+                            string_list *warnings)
+{
+    ARRAY_EACH (event, &events->list) {
+        if (!event->stacks || !event->samples || event->first_line < last_line)
+            continue;
+        *array_push(warnings) =
+            xasprintf("from line %zu, %s continues as %s; both are counted, unless --event names "
+                      "one",
+                      event->first_line, profile->event, event_name(events, event));
+        last_line = event->last_line;
+        struct profile *successor = event_take(event);
+        xreplace(&successor->event, profile->event);
+        profile_merge(&profile, successor);
+        profile_free(successor);
+    }
+}
+
+/* The events that were not taken; NULL for none. */
+static char *others_list(const struct script_events *events)
+{
+    string_list others = {0};
+    ARRAY_EACH (event, &events->list) {
+        const char *name = event_name(events, event);
+        if (event->samples)
+            *array_push(&others) = xasprintf("%s (%" PRIu64 " sample%s)", *name ? name : "unnamed",
+                                             event->samples, event->samples == 1 ? "" : "s");
+    }
+    char *text = others.count ? string_list_join(&others, ", ") : NULL;
+    string_list_free(&others);
+    return text;
+}
+
+struct profile *script_events_finish(struct script_events *events, string_list *warnings,
+                                     struct error *error)
+{
+    struct script_event *chosen = event_choose(events);
+    struct profile *profile = NULL;
+    if (chosen) {
+        size_t last_line = chosen->last_line;
+        profile = event_take(chosen);
+        if (!events->wanted)
+            successors_join(events, last_line, profile, warnings);
+    }
+    char *others = others_list(events);
+    if (!profile)
+        error_format(error, "no samples of %s; --event can choose among %s",
+                     events->wanted ? events->wanted : "the first event", others ? others : "none");
+    else if (others && !events->wanted)
+        *array_push(warnings) =
+            xasprintf("showing %s; --event chooses another: %s", profile->event, others);
+    free(others);
+    return profile;
+}
+
+void script_events_free(struct script_events *events)
+{
+    ARRAY_EACH (event, &events->list)
+        if (event->stacks)
+            profile_free(script_stacks_finish(event->stacks));
+    array_free(&events->list);
+    intern_free(&events->names);
+}

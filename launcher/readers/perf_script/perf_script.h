@@ -1,0 +1,17 @@
+/* The text that `perf script` prints, with any choice of its fields. */
+#pragma once
+
+#include "base/input.h"
+#include "model/sampling/profile.h"
+
+struct perf_script_request {
+    const char *event; /* NULL: the first in the text */
+    bool addresses;    /* keep the address and offset of each stack's leaf */
+};
+
+/* Whether the start of a text has a line that can only be a sample's. */
+bool perf_script_detect(const char *head);
+
+/* The profile of one event, or NULL. Appends to warnings. */
+struct profile *perf_script_read(struct input *input, const struct perf_script_request *request,
+                                 string_list *warnings, struct error *error);

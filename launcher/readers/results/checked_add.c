@@ -1,0 +1,85 @@
+#include "readers/results/checked_add.h"
+
+#include "base/text.h"
+#include "model/event_name.h"
+#include "model/limits.h"
+
+#include <string.h>
+
+enum { PARAMS_MAX = 256 };
+
+/* Each U+FFFD was a single byte when the name was given. */
+static int name_check(const char *name, struct error *error)
+{
+    size_t size = strlen(name);
+    for (const char *at = name; size > NAME_MAX_BYTES && (at = strstr(at, "\xEF\xBF\xBD")); at++)
+        size -= 2;
+    if (size <= NAME_MAX_BYTES)
+        return 0;
+    return error_set(error, "the name '%.40s...' is longer than the limit of %d bytes", name,
+                     NAME_MAX_BYTES);
+}
+
+struct benchmark *checked_add_benchmark(struct result *result, const char *name,
+                                        const pair_list *params, struct error *error)
+{
+    if (name_check(name, error) < 0)
+        return NULL;
+    if (params && params->count > PARAMS_MAX) {
+        error_format(error, "more than the limit of %d parameters", PARAMS_MAX);
+        return NULL;
+    }
+    struct benchmark *benchmark = result_get_benchmark(result, name, params);
+    if (!benchmark)
+        error_format(error, "more than the limit of %d benchmarks", BENCHMARKS_MAX);
+    return benchmark;
+}
+
+static bool metric_is_event(const char *key)
+{
+    return strcmp(key, METRIC_TIME) != 0 && strcmp(key, METRIC_OTHER_THREADS) != 0;
+}
+
+struct metric *checked_add_metric(struct benchmark *benchmark, struct metric_info info,
+                                  struct error *error)
+{
+    size_t events = metric_is_event(info.key);
+    if (benchmark->metrics.count >= EVENTS_MAX)
+        ARRAY_EACH (metric, &benchmark->metrics)
+            events += metric_is_event(metric->info.key);
+    if (events > EVENTS_MAX) {
+        error_format(error, "more than the limit of %d events", EVENTS_MAX);
+        return NULL;
+    }
+    if (name_check(info.key, error) < 0)
+        return NULL;
+    char *canonical = NULL;
+    if (!info.event) {
+        info.event = canonical = event_name_canonical(info.key);
+        info.user_only |= text_ends_with(canonical, ":u");
+    }
+    struct metric *metric = benchmark_add_metric(benchmark, &info);
+    free(canonical);
+    return metric;
+}
+
+struct benchmark_run *checked_add_run(struct result *result, struct benchmark *benchmark,
+                                      size_t window_count)
+{
+    if (result->runs.count <= benchmark->runs.count)
+        result_add_run(result);
+    return benchmark_add_run(benchmark, benchmark->runs.count, window_count);
+}
+
+double time_unit_ns(const char *unit)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"ns", 1},  {"us", 1e3},   {"\xC2\xB5s", 1e3}, {"ms", 1e6},
+                 {"s", 1e9}, {"min", 60e9}, {"hr", 3600e9},     {"day", 86400e9}};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (text_equal(unit, units[i].name))
+            return units[i].ns;
+    return 0;
+}

@@ -1,0 +1,168 @@
+/* Google Benchmark's JSON. Each repetition is a run of one window. */
+#include "base/text.h"
+#include "model/event_name.h"
+#include "readers/counts/generic_event.h"
+#include "readers/formats.h"
+#include "readers/results/checked_add.h"
+#include "readers/results/json_document.h"
+
+#include <ctype.h>
+
+static const char *const structure_keys[] = {
+    "family_index",     "per_family_instance_index",
+    "repetitions",      "repetition_index",
+    "threads",          "iterations",
+    "real_time",        "cpu_time",
+    "bytes_per_second", "items_per_second",
+};
+
+static int value_store(struct benchmark *benchmark, struct metric_info info, double per_op,
+                       struct error *error)
+{
+    info.source = "Google Benchmark";
+    struct metric *metric = benchmark_find_metric(benchmark, info.key);
+    if (!metric && !(metric = checked_add_metric(benchmark, info, error)))
+        return -1;
+    struct metric_run *run = array_last(&metric->runs);
+    if (fabs(per_op) < 1e100 && !run->samples) {
+        run->samples = xmemdup(&per_op, sizeof per_op);
+        run->total = per_op * array_last(&benchmark->runs)->window_ops[0];
+    }
+    return 0;
+}
+
+/* The file does not say whether a counter is per iteration. Those of --benchmark_perf_counters are,
+ * and libpfm's names for them are perf's in capitals. */
+static int counter_store(struct result *result, struct benchmark *benchmark, const char *key,
+                         double value, struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(structure_keys); i++)
+        if (strcmp(key, structure_keys[i]) == 0)
+            return 0;
+    char *lower = xstrdup(key);
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    struct metric_info info = {(char *)key, event_name_canonical(lower), "count"};
+    int status = 0;
+    if (strcmp(key, "allocs_per_iter") == 0 ||
+        (strcmp(key, lower) != 0 && generic_event_is(info.event) && !strstr(lower, "clock")))
+        status = value_store(benchmark, info, value, error);
+    else
+        result_warn(result,
+                    "Google Benchmark's counter %s is left out, since the file does not say "
+                    "whether it is per iteration",
+                    key);
+    free(info.event);
+    free(lower);
+    return status;
+}
+
+static int values_store(struct result *result, struct benchmark *benchmark, const json_t *row,
+                        double unit_ns, struct error *error)
+{
+    struct metric_info wall = {METRIC_TIME, METRIC_TIME, "ns"},
+                       cpu = {"cpu_time", "task-clock", "ns"};
+    if (value_store(benchmark, wall, json_get_figure(row, "real_time") * unit_ns, error) < 0 ||
+        value_store(benchmark, cpu, json_get_figure(row, "cpu_time") * unit_ns, error) < 0)
+        return -1;
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)row, key, value)
+        if (json_is_number(value) &&
+            counter_store(result, benchmark, key, json_number_value(value), error) < 0)
+            return -1;
+    return 0;
+}
+
+/* Before version 1.5, only its name showed an aggregate. */
+static const char *aggregate_name(const struct result *result, const json_t *row, const char *name)
+{
+    static const char *const endings[] = {"mean", "median", "stddev", "BigO", "RMS"};
+    const char *type = json_get_text(row, "run_type"), *ending = strrchr(name, '_');
+    if (text_equal(type, "aggregate")) {
+        const char *aggregate = json_get_text(row, "aggregate_name");
+        return aggregate ? aggregate : ending ? ending + 1 : "";
+    }
+    for (size_t i = 0; !type && ending && i < COUNT_OF(endings); i++) {
+        if (strcmp(ending + 1, endings[i]) != 0)
+            continue;
+        char *stem = xstrndup(name, (size_t)(ending - name));
+        bool follows_runs = result_find_benchmark(result, stem, NULL);
+        free(stem);
+        if (follows_runs || !json_object_get(row, "iterations"))
+            return json_object_get(row, "iterations") ? "" : endings[i];
+    }
+    return NULL;
+}
+
+/* Whether the benchmark gave up; a failure makes the result incomplete. */
+static bool row_skip(struct result *result, const json_t *row, const char *name)
+{
+    bool failed = json_is_true(json_object_get(row, "error_occurred"));
+    if (!failed && !json_is_true(json_object_get(row, "skipped")))
+        return false;
+    const char *message = json_get_text(row, failed ? "error_message" : "skip_message");
+    result_warn(result, "%s %s: %s", name, failed ? "failed" : "was skipped",
+                message ? message : "no reason was given");
+    result->complete &= !failed;
+    return true;
+}
+
+static int row_read(const json_t *row, struct result *result, struct error *error)
+{
+    const char *name = json_get_text(row, "name"), *run_name = json_get_text(row, "run_name");
+    if (!name && !(name = run_name))
+        return error_set(error, "expected an object with a \"name\"");
+    const char *aggregate = aggregate_name(result, row, name);
+    if (aggregate && (strcmp(aggregate, "mean") != 0 || !run_name ||
+                      result_find_benchmark(result, run_name, NULL)))
+        return 0;
+    if (row_skip(result, row, name))
+        return 0;
+    if (aggregate)
+        result_warn(result, "the mean of the repetitions counts as a single run; leave out "
+                            "--benchmark_report_aggregates_only to keep each");
+    /* An aggregate's iterations are its repetitions. */
+    double ops = aggregate ? 1 : json_get_figure(row, "iterations");
+    const char *unit = json_get_text(row, "time_unit");
+    if (!(ops >= 0 && ops < 1e20) || !json_object_get(row, "real_time"))
+        return error_set(error, "expected \"iterations\" and \"real_time\"");
+    if (!time_unit_ns(unit))
+        return error_set(error, "expected a \"time_unit\" of ns, us, ms or s");
+    struct benchmark *benchmark =
+        checked_add_benchmark(result, aggregate ? run_name : name, NULL, error);
+    if (!benchmark)
+        return -1;
+    benchmark->edges = EDGES_MARKED;
+    benchmark->ops_source = aggregate ? OPS_UNKNOWN : OPS_HARNESS;
+    checked_add_run(result, benchmark, 1)->window_ops[0] = ops;
+    return values_store(result, benchmark, row, time_unit_ns(unit), error);
+}
+
+static int gbench_read(const struct json_document *document, struct result *result,
+                       struct error *error)
+{
+    const json_t *context = json_object_get(document->root, "context");
+    const char *executable = json_get_text(context, "executable");
+    double cpus = json_get_figure(context, "num_cpus");
+    if (executable)
+        string_list_add(&result->command, executable);
+    xreplace(&result->host.name, json_get_text(context, "host_name"));
+    result->host.cpus = cpus >= 1 && cpus < 1e9 ? (long)cpus : 0;
+    if (json_document_read_entries(document, row_read, result, error) < 0)
+        return -1;
+    if (!result->benchmarks.count)
+        return error_set(error, "line 1: expected \"benchmarks\" with at least one measurement%s%s",
+                         result->warnings.count ? "; " : "",
+                         result->warnings.count ? result->warnings.items[0] : "");
+    return 0;
+}
+
+static bool gbench_detect(const json_t *document)
+{
+    const json_t *rows = json_object_get(document, "benchmarks");
+    return json_is_array(rows) && (json_is_object(json_object_get(document, "context")) ||
+                                   json_object_get(json_array_get(rows, 0), "real_time"));
+}
+
+const struct json_format gbench_json_format = {gbench_detect, gbench_read};

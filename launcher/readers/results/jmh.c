@@ -1,0 +1,110 @@
+#include "readers/results/jmh.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+struct benchmark *jmh_benchmark(struct result *result, const char *name, pair_list *params,
+                                const char *mode, double threads, struct error *error)
+{
+    static const char *const modes[] = {"avgt", "thrpt", "sample", "ss"};
+    size_t known = 0;
+    while (mode && known < COUNT_OF(modes) && strcasecmp(mode, modes[known]) != 0)
+        known++;
+    if (known == COUNT_OF(modes)) {
+        error_format(error, "expected the mode avgt, thrpt, sample or ss, found '%.40s'", mode);
+        return NULL;
+    }
+    if (known)
+        pair_list_set(params, JMH_PARAM_PREFIX "mode", modes[known]);
+    if (threads > 1) {
+        char count[32];
+        snprintf(count, sizeof count, "%.15g", threads);
+        pair_list_set(params, JMH_PARAM_PREFIX "threads", count);
+    }
+    struct benchmark *benchmark = checked_add_benchmark(result, name, params, error);
+    if (benchmark && !benchmark->runs.count) {
+        benchmark->edges = EDGES_MARKED;
+        benchmark->ops_source = OPS_UNKNOWN;
+    }
+    return benchmark;
+}
+
+/* The unit of the values per operation, or NULL. The caller frees it. */
+static char *unit_parse(const char *unit, struct jmh_scale *scale)
+{
+    *scale = (struct jmh_scale){1, text_starts_with(unit, "ops/")};
+    if (scale->inverse) {
+        scale->factor = time_unit_ns(unit + strlen("ops/"));
+        return scale->factor ? xstrdup("ns") : NULL;
+    }
+    if (!text_ends_with(unit, "/op"))
+        return NULL;
+    char *each = xstrndup(unit, strlen(unit) - strlen("/op"));
+    double ns = time_unit_ns(each);
+    scale->factor = ns ? ns : 1;
+    if (ns || strcmp(each, "#") == 0)
+        xreplace(&each, ns ? "ns" : "count");
+    return each;
+}
+
+/* perfwrap works ratios out itself, and percentiles are no sums over operations. */
+static bool label_is_derived(const char *label, const char *unit)
+{
+    const char *percentile = strstr(label, "p0.");
+    percentile = percentile ? percentile : strstr(label, "p1.");
+    return strcmp(label, "CPI") == 0 || strcmp(label, "IPC") == 0 || strcmp(unit, "ratio") == 0 ||
+           (percentile && isdigit((unsigned char)percentile[3]) &&
+            (percentile == label || !isalnum((unsigned char)percentile[-1])));
+}
+
+static int metric_find(struct benchmark *benchmark, const char *key, const char *unit,
+                       struct metric **metric, struct error *error)
+{
+    *metric = benchmark_find_metric(benchmark, key);
+    if (!*metric) {
+        struct metric_info info = {.key = (char *)key, .unit = (char *)unit, .source = "JMH"};
+        *metric = checked_add_metric(benchmark, info, error);
+        return *metric ? 1 : -1;
+    }
+    if (strcmp((*metric)->info.unit, unit) != 0)
+        return error_set(error, "expected %s in %s as before, found %s", key, (*metric)->info.unit,
+                         unit);
+    return 1;
+}
+
+int jmh_metric(struct result *result, struct benchmark *benchmark, const char *label,
+               const char *unit, struct metric **metric, struct jmh_scale *scale,
+               struct error *error)
+{
+    /* Until 1.37, JMH put a middle dot before a profiler's labels. */
+    static const char *const dots[] = {"\xC2\xB7", "\xEF\xBF\xBD", "\xB7"};
+    for (size_t i = 0; label && i < COUNT_OF(dots); i++)
+        label += text_starts_with(label, dots[i]) ? strlen(dots[i]) : 0;
+    if (label && label_is_derived(label, unit))
+        return 0;
+    char *each = unit_parse(unit, scale);
+    int status = 0;
+    if (!label && !text_equal(each, "ns"))
+        status =
+            error_set(error, "expected a score in a unit such as ns/op or ops/s, found '%s'", unit);
+    else if (!each)
+        result_warn(result, "JMH's %s (%s) is left out, since it is not a value per operation",
+                    label, unit);
+    else if (!label)
+        status = metric_find(benchmark, METRIC_TIME, each, metric, error);
+    else
+        status = metric_find(benchmark, strcmp(label, METRIC_TIME) ? label : "jmh.time", each,
+                             metric, error);
+    free(each);
+    return status;
+}
+
+double jmh_per_op(struct jmh_scale scale, double score)
+{
+    double value = scale.inverse ? scale.factor / score : scale.factor * score;
+    return fabs(value) < 1e100 ? value : NAN;
+}

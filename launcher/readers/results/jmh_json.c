@@ -1,0 +1,179 @@
+/* JMH's -rf json. A fork is a run and an iteration a window. The file tells no operations, so the
+ * windows get the weights under which `time` comes out as JMH's own score. */
+#include "model/limits.h"
+#include "model/window_values.h"
+#include "readers/formats.h"
+#include "readers/results/jmh.h"
+#include "readers/results/json_document.h"
+
+/* One list of iterations for each fork. */
+static const json_t *forks_get(const json_t *scores)
+{
+    const json_t *forks = json_object_get(scores, "rawData");
+    return json_array_size(forks) ? forks : json_object_get(scores, "rawDataHistogram");
+}
+
+/* In sample mode an iteration is a list of [score, count]. */
+static double iteration_score(const json_t *iteration, double *weight)
+{
+    *weight = 1;
+    if (!json_is_array(iteration))
+        return json_figure_of(iteration);
+    double sum = 0;
+    *weight = 0;
+    for (size_t i = 0; i < json_array_size(iteration); i++) {
+        const json_t *bucket = json_array_get(iteration, i);
+        double count = json_figure_of(json_array_get(bucket, 1));
+        sum += json_figure_of(json_array_get(bucket, 0)) * count;
+        *weight += count;
+    }
+    if (*weight > 0 && *weight < 1e20)
+        return sum / *weight;
+    *weight = 0;
+    return NAN;
+}
+
+/* A file without raw data has one fork of one iteration: the score. */
+static size_t iterations_count(const json_t *scores, size_t fork)
+{
+    const json_t *forks = forks_get(scores);
+    return json_array_size(forks) ? json_array_size(json_array_get(forks, fork)) : 1;
+}
+
+static double score_get(const json_t *scores, size_t fork, size_t iteration, double *weight)
+{
+    const json_t *forks = forks_get(scores);
+    return iteration_score(json_array_size(forks)
+                               ? json_array_get(json_array_get(forks, fork), iteration)
+                               : json_object_get(scores, "score"),
+                           weight);
+}
+
+/* "10 s"; one second where it is not told. */
+static double iteration_ns(const json_t *entry)
+{
+    const char *text = json_get_text(entry, "measurementTime");
+    char *unit = NULL;
+    double count = text ? strtod(text, &unit) : 0;
+    double ns = unit ? count * time_unit_ns(unit + strspn(unit, " ")) : 0;
+    return ns >= 1 && ns < 1e18 ? ns : 1e9;
+}
+
+static void windows_fill(struct benchmark *benchmark, struct benchmark_run *run,
+                         const json_t *entry, size_t fork, struct jmh_scale scale)
+{
+    const json_t *primary = json_object_get(entry, "primaryMetric");
+    for (size_t i = 0; i < run->window_count; i++) {
+        double *ops = &run->window_ops[i];
+        double per_op = jmh_per_op(scale, score_get(primary, fork, i, ops));
+        if (scale.inverse)
+            *ops = per_op > 1e-20 ? iteration_ns(entry) / per_op : 0;
+        if (*ops != 1)
+            benchmark->ops_source = OPS_HARNESS;
+    }
+}
+
+/* Profilers such as perfnorm have one value for a whole fork. */
+static void metric_run_fill(struct metric_run *into, const struct benchmark_run *run,
+                            const json_t *scores, size_t fork, struct jmh_scale scale)
+{
+    size_t count = iterations_count(scores, fork);
+    double *samples = xcalloc(count, sizeof *samples), sum = 0, ops = 0, weight;
+    bool aligned = count == run->window_count;
+    for (size_t i = 0; i < count; i++) {
+        samples[i] = jmh_per_op(scale, score_get(scores, fork, i, &weight));
+        weight = aligned ? run->window_ops[i] : 1;
+        if (weight == 0)
+            samples[i] = NAN;
+        sum += isnan(samples[i]) ? 0 : samples[i] * weight;
+        ops += isnan(samples[i]) ? 0 : weight;
+    }
+    /* An iteration without a score stands at the mean of the others, not at 0. */
+    double all_ops = benchmark_run_ops(run);
+    into->total =
+        aligned && ops == all_ops ? window_values_total(run, samples) : sum / ops * all_ops;
+    free(into->samples);
+    into->samples = aligned ? samples : NULL;
+    if (!aligned)
+        free(samples);
+}
+
+static int secondaries_read(struct result *result, struct benchmark *benchmark, size_t first_run,
+                            const json_t *secondaries, struct error *error)
+{
+    const char *label;
+    json_t *scores;
+    json_object_foreach ((json_t *)secondaries, label, scores) {
+        struct metric *metric;
+        struct jmh_scale scale;
+        const char *unit = json_get_text(scores, "scoreUnit");
+        int found = jmh_metric(result, benchmark, label, unit ? unit : "", &metric, &scale, error);
+        if (found < 0)
+            return -1;
+        size_t forks = json_array_size(forks_get(scores));
+        for (size_t fork = 0; found && first_run + fork < benchmark->runs.count; fork++)
+            if (fork < forks || !fork)
+                metric_run_fill(&metric->runs.items[first_run + fork],
+                                &benchmark->runs.items[first_run + fork], scores, fork, scale);
+    }
+    return 0;
+}
+
+static int scores_read(struct result *result, struct benchmark *benchmark, const json_t *entry,
+                       struct error *error)
+{
+    const json_t *primary = json_object_get(entry, "primaryMetric");
+    const char *unit = json_get_text(primary, "scoreUnit");
+    struct metric *time;
+    struct jmh_scale scale;
+    if (!unit)
+        return error_set(error, "expected \"primaryMetric\" with a \"scoreUnit\"");
+    if (jmh_metric(result, benchmark, NULL, unit, &time, &scale, error) != 1)
+        return -1;
+    size_t first_run = benchmark->runs.count, forks = json_array_size(forks_get(primary));
+    for (size_t fork = 0; fork < forks || !fork; fork++) {
+        if (forks && !json_is_array(json_array_get(forks_get(primary), fork)))
+            return error_set(error, "expected \"rawData\" to hold one list for each fork");
+        struct benchmark_run *run =
+            checked_add_run(result, benchmark, iterations_count(primary, fork));
+        windows_fill(benchmark, run, entry, fork, scale);
+        metric_run_fill(array_last(&time->runs), run, primary, fork, scale);
+    }
+    if (secondaries_read(result, benchmark, first_run, json_object_get(entry, "secondaryMetrics"),
+                         error) < 0)
+        return -1;
+    for (size_t run = first_run; run < benchmark->runs.count; run++)
+        while (benchmark->runs.items[run].window_count > WINDOWS_KEPT_MAX)
+            window_values_halve(benchmark, run);
+    return 0;
+}
+
+static int entry_read(const json_t *entry, struct result *result, struct error *error)
+{
+    const char *name = json_get_text(entry, "benchmark");
+    if (!name)
+        return error_set(error, "expected an object with a \"benchmark\"");
+    pair_list params = {0};
+    json_get_pairs(json_object_get(entry, "params"), &params);
+    struct benchmark *benchmark = jmh_benchmark(result, name, &params, json_get_text(entry, "mode"),
+                                                json_get_figure(entry, "threads"), error);
+    pair_list_free(&params);
+    return benchmark ? scores_read(result, benchmark, entry, error) : -1;
+}
+
+static int jmh_read(const struct json_document *document, struct result *result,
+                    struct error *error)
+{
+    if (!json_array_size(document->root))
+        return error_set(error, "line 1: expected JMH's results, found an empty list");
+    return json_document_read_entries(document, entry_read, result, error);
+}
+
+static bool jmh_detect(const json_t *document)
+{
+    const json_t *first = json_array_get(document, 0);
+    return json_is_array(document) && (!first || json_object_get(first, "primaryMetric") ||
+                                       json_object_get(first, "jmhVersion"));
+}
+
+const struct json_format jmh_json_format = {jmh_detect, jmh_read};

@@ -1,0 +1,149 @@
+#include "base/memory_text.h"
+#include "writers/comparison/formats.h"
+#include "writers/comparison/view.h"
+#include "writers/text/grid.h"
+#include "writers/text/html_page.h"
+
+#include <math.h>
+
+enum { CHART_WIDTH = 220, CHART_HEIGHT = 18, CHART_MARGIN = 6, OPEN_ROWS_MAX = 100 };
+
+/* The axis is linear up to about this change and logarithmic beyond, so that a doubling does not
+ * squeeze every other row's interval into a dot. */
+static const double AXIS_KNEE = 0.02;
+
+static const char style[] =
+    "main,footer{max-width:1200px}td{font-size:14px}"
+    "td:nth-child(-n+2){overflow-wrap:anywhere;min-width:8em}"
+    ".note{font-size:12px;line-height:1.3;width:220px;overflow-wrap:anywhere}"
+    ".change{display:block}"
+    ".change rect{fill:var(--accent);opacity:.16}"
+    ".change path{stroke:currentColor;stroke-width:2;fill:none}"
+    ".change .zero{stroke:var(--muted);stroke-width:1}"
+    ".change circle{fill:currentColor}";
+
+/* The change at either end of the axis, which a section's rows share. */
+static double axis_reach(const struct view_section *section)
+{
+    double reach = 2 * AXIS_KNEE;
+    for (size_t i = 0; i < section->count; i++) {
+        const struct comparison_row *row = section->rows[i];
+        double extent = fmax(fabs(row->change), fmax(fabs(row->ci[0]), fabs(row->ci[1])));
+        reach = fmax(reach, fmax(extent, 2 * row->threshold));
+    }
+    return fmin(reach, 100);
+}
+
+static double axis_x(double change, double reach)
+{
+    double share = asinh(fmax(-reach, fmin(change, reach)) / AXIS_KNEE) / asinh(reach / AXIS_KNEE);
+    return CHART_WIDTH / 2.0 + share * (CHART_WIDTH / 2.0 - CHART_MARGIN);
+}
+
+static void chart_write(FILE *stream, const struct comparison_row *row, double reach)
+{
+    double low = axis_x(-row->threshold, reach), high = axis_x(row->threshold, reach);
+    fprintf(stream,
+            "<svg class=\"change\" width=\"%d\" height=\"%d\" role=\"img\" aria-label=\"%s, %s\">"
+            "<rect x=\"%.1f\" width=\"%.1f\" height=\"%d\"/><path class=\"zero\" d=\"M%d 0v%d\"/>",
+            CHART_WIDTH, CHART_HEIGHT, view_change(row).text, view_interval(row).text, low,
+            high - low, CHART_HEIGHT, CHART_WIDTH / 2, CHART_HEIGHT);
+    if (row->basis == BASIS_TEST)
+        fprintf(stream, "<path class=\"interval\" d=\"M%.1f 5v8m0-4H%.1fm0-4v8\"/>",
+                axis_x(row->ci[0], reach), axis_x(row->ci[1], reach));
+    fprintf(stream, "<circle cx=\"%.1f\" cy=\"9\" r=\"3\"/></svg>", axis_x(row->change, reach));
+}
+
+/* The note goes under the chart, since a column of its own would not fit on the page. */
+static void chart_cell_add(struct grid *grid, const struct comparison_row *row, double reach)
+{
+    struct memory_text cell;
+    FILE *stream = memory_text_open(&cell);
+    if (row->basis != BASIS_NONE && !isnan(row->change))
+        chart_write(stream, row, reach);
+    if (row->note && row->gating)
+        html_element(stream, "div", "note muted", row->note);
+    grid_markup(grid, memory_text_close(&cell));
+    grid_tone(grid, view_row_tone(row));
+    free(cell.text);
+}
+
+static void row_write(struct grid *grid, const struct comparison_row *row, double reach)
+{
+    grid_text(grid, row->benchmark);
+    grid_text(grid, row->metric);
+    grid_text(grid, verdict_names[row->verdict]);
+    grid_tone(grid, view_row_tone(row));
+    grid_text(grid, view_change(row).text);
+    grid_tone(grid, view_row_tone(row));
+    chart_cell_add(grid, row, reach);
+    grid_text(grid, view_interval(row).text);
+    grid_text(grid, view_p(row).text);
+    grid_text(grid, view_value(row, SIDE_BASE).text);
+    grid_text(grid, view_value(row, SIDE_NEW).text);
+}
+
+static void section_write(FILE *stream, const struct view_section *section)
+{
+    static const struct grid_column columns[] = {
+        {"benchmark", .wraps = true},
+        {"metric"},
+        {"verdict"},
+        {"change", .numeric = true},
+        {"", .optional = true},
+        {"interval", .numeric = true},
+        {"p", .numeric = true, .optional = true},
+        {"base", .numeric = true},
+        {"new", .numeric = true},
+    };
+    fprintf(stream, "<details class=\"card\"%s><summary>%s (%zu)</summary>\n",
+            section->folded && section->count > OPEN_ROWS_MAX ? "" : " open", section->title,
+            section->count);
+    struct grid *grid = grid_open(stream, GRID_HTML, columns, COUNT_OF(columns));
+    double reach = axis_reach(section);
+    for (size_t i = 0; i < section->count; i++)
+        row_write(grid, section->rows[i], reach);
+    grid_close(grid);
+    fputs("</details>\n", stream);
+}
+
+static void overview_write(FILE *stream, const struct comparison *comparison)
+{
+    char *headline = view_headline(comparison), *method = view_method(comparison);
+    fputs("<section class=\"card\">\n", stream);
+    static const char *const classes[] = {
+        [TONE_GOOD] = "good", [TONE_BAD] = "bad", [TONE_WARNING] = "warning"};
+    html_element(stream, "h2", classes[view_gate_tone(comparison)], headline);
+    ARRAY_EACH (error, &comparison->errors)
+        html_element(stream, "p", "notice bad", *error);
+    fputs("<dl class=\"facts\">\n", stream);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        char *text = view_side(comparison, side);
+        html_fact(stream, side_names[side], text);
+        free(text);
+    }
+    html_fact(stream, "method", method);
+    html_fact(stream, "charts",
+              "The dot is the change, the whiskers are its interval, the line is no change and the "
+              "band is the threshold. Far from the line the scale is logarithmic. The p-values "
+              "are Holm-adjusted.");
+    fputs("</dl>\n", stream);
+    ARRAY_EACH (warning, &comparison->warnings)
+        html_element(stream, "p", "notice", *warning);
+    fputs("</section>\n", stream);
+    free(headline);
+    free(method);
+}
+
+void comparison_write_html(FILE *stream, const void *data)
+{
+    html_page_begin(stream, "perfwrap compare", style);
+    overview_write(stream, data);
+    struct view_section sections[VIEW_SECTIONS];
+    row_list rows = view_sections(data, sections);
+    for (int i = 0; i < VIEW_SECTIONS; i++)
+        if (sections[i].count)
+            section_write(stream, &sections[i]);
+    array_free(&rows);
+    html_page_end(stream);
+}

@@ -1,0 +1,130 @@
+/* Go's benchmark format, for benchstat: one line for each run of each benchmark. */
+#include "base/memory_text.h"
+#include "base/text.h"
+#include "writers/exports/names.h"
+#include "writers/result/formats.h"
+#include "writers/result/wording.h"
+#include "writers/text/escape.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Go splits a line at every white space of Unicode. These are the printable ones. */
+static size_t space_length(const char *at)
+{
+    static const char *const spaces[] = {" ",      "\u00a0", "\u1680", "\u2000", "\u2001",
+                                         "\u2002", "\u2003", "\u2004", "\u2005", "\u2006",
+                                         "\u2007", "\u2008", "\u2009", "\u200a", "\u2028",
+                                         "\u2029", "\u202f", "\u205f", "\u3000"};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++)
+        if (*at == *spaces[i] && text_starts_with(at, spaces[i]))
+            return strlen(spaces[i]);
+    return 0;
+}
+
+static void word_print(FILE *stream, const char *text, const char *reserved)
+{
+    char *clean = text_to_printable(text);
+    for (const char *at = clean; *at;) {
+        size_t space = space_length(at);
+        putc(space || strchr(reserved, *at) ? '_' : *at, stream);
+        at += space ? space : 1;
+    }
+    free(clean);
+}
+
+static char *name_build(const struct benchmark *benchmark)
+{
+    struct memory_text name;
+    FILE *stream = memory_text_open(&name);
+    word_print(stream, benchmark->name, "");
+    ARRAY_EACH (param, &benchmark->params) {
+        putc('/', stream);
+        word_print(stream, param->key, "/=");
+        putc('=', stream);
+        word_print(stream, param->value, "/");
+    }
+    char *text = memory_text_close(&name);
+    if (*text >= 'a' && *text <= 'z')
+        *text = (char)toupper(*text);
+    return text;
+}
+
+/* "ns/op", "page-faults/op" or "task-clock-ns/op". benchstat reads / and * in a unit as algebra. */
+static char *unit_build(const struct metric_info *info)
+{
+    if (text_equal(info->key, METRIC_TIME) && text_equal(info->unit, "ns"))
+        return xstrdup("ns/op");
+    struct memory_text unit;
+    FILE *stream = memory_text_open(&unit);
+    word_print(stream, info->key, "/*");
+    if (!text_equal(info->unit, "count")) {
+        putc('-', stream);
+        word_print(stream, info->unit, "/*");
+    }
+    fputs("/op", stream);
+    return memory_text_close(&unit);
+}
+
+static void run_print(FILE *stream, const char *name, const struct benchmark *benchmark, size_t run,
+                      const char *const *units)
+{
+    bool started = false;
+    for (size_t i = 0; i < benchmark->metrics.count; i++) {
+        double value = benchmark_per_op(benchmark, &benchmark->metrics.items[i], run);
+        if (!units[i] || !isfinite(value))
+            continue;
+        /* The iterations must be an integer that Go's int holds. */
+        double ops = fmin(ceil(benchmark_run_ops(&benchmark->runs.items[run])), 0x1p62);
+        if (!started)
+            fprintf(stream, "Benchmark%s\t%.0f", name, ops);
+        started = true;
+        fprintf(stream, "\t%s %s", figure_exact(value).text, units[i]);
+    }
+    if (started)
+        putc('\n', stream);
+}
+
+static void benchmark_print(FILE *stream, const struct benchmark *benchmark, const char *name,
+                            struct intern *declared)
+{
+    struct intern taken = {0};
+    const char **units = xcalloc(benchmark->metrics.count, sizeof *units);
+    for (size_t i = 0; i < benchmark->metrics.count; i++) {
+        const struct metric *metric = &benchmark->metrics.items[i];
+        if (!isfinite(metric->per_op))
+            continue;
+        units[i] = export_name_claim(&taken, unit_build(&metric->info));
+        size_t known = declared->keys.count;
+        if (intern_add(declared, units[i], strlen(units[i])) == known)
+            fprintf(stream, "Unit %s better=lower\n", units[i]);
+    }
+    for (size_t run = 0; run < benchmark->runs.count; run++)
+        run_print(stream, name, benchmark, run, units);
+    free(units);
+    intern_free(&taken);
+}
+
+static void line_print(FILE *stream, const char *start, const char *text)
+{
+    if (!text)
+        return;
+    fputs(start, stream);
+    escape_terminal(stream, text);
+    putc('\n', stream);
+}
+
+void result_benchfmt_write(FILE *stream, const void *data)
+{
+    const struct result *result = data;
+    /* benchstat compares only files whose configuration agrees, so labels stay out of it. */
+    line_print(stream, "cpu: ", result->host.cpu);
+    char *failure = describe_failure(result);
+    line_print(stream, "# ", failure);
+    free(failure);
+    struct intern names = {0}, declared = {0};
+    ARRAY_EACH (each, &result->benchmarks)
+        benchmark_print(stream, *each, export_name_claim(&names, name_build(*each)), &declared);
+    intern_free(&declared);
+    intern_free(&names);
+}

@@ -1,0 +1,54 @@
+/* For github-action-benchmark's customSmallerIsBetter. It would read null as 0, so what has no
+ * value has no row. */
+#include "model/window_values.h"
+#include "writers/exports/names.h"
+#include "writers/result/formats.h"
+#include "writers/result/wording.h"
+#include "writers/text/json_value.h"
+
+static json_t *row_json(struct intern *names, const char *title, const char *key, const char *unit,
+                        double value)
+{
+    json_t *row = json_object();
+    json_put_text(row, "name", export_name_claim(names, xasprintf("%s: %s", title, key)));
+    json_put_text(row, "unit", unit);
+    json_put_figure(row, "value", value);
+    return row;
+}
+
+static json_t *metric_json(struct intern *names, const char *title, const char *windows,
+                           const struct metric *metric)
+{
+    const struct metric_info *info = &metric->info;
+    json_t *row =
+        row_json(names, title, info->key, figure_format("%s/op", info->unit).text, metric->per_op);
+    if (!isnan(metric_margin(metric)))
+        json_put_text(row, "range", figure_format("± %.4g", metric_margin(metric)).text);
+    char *extra = xasprintf("%s%s; %s", metric_status_names[info->status],
+                            info->user_only ? ", user mode only" : "", windows);
+    json_put_text(row, "extra", extra);
+    free(extra);
+    return row;
+}
+
+void result_github_action_write(FILE *stream, const void *data)
+{
+    const struct result *result = data;
+    struct intern names = {0};
+    struct json_writer writer = {.stream = stream, .flat_depth = 1};
+    json_writer_open(&writer, NULL, "[]");
+    ARRAY_EACH (each, &result->benchmarks) {
+        char *title = benchmark_title(*each), *windows = describe_windows(*each);
+        ARRAY_EACH (metric, &(*each)->metrics)
+            if (isfinite(metric->per_op))
+                json_writer_put(&writer, NULL, metric_json(&names, title, windows, metric));
+        ARRAY_EACH (derived, &(*each)->derived)
+            if (export_ratio_is_cost(derived))
+                json_writer_put(&writer, NULL,
+                                row_json(&names, title, derived->name, "ratio", derived->value));
+        free(windows);
+        free(title);
+    }
+    json_writer_close(&writer, "[]");
+    intern_free(&names);
+}

@@ -1,0 +1,144 @@
+#include "writers/result/footnotes.h"
+
+#include "base/text.h"
+#include "model/event_name.h"
+#include "writers/result/wording.h"
+
+#include <string.h>
+
+/* Groups map what is said to the metrics that it is said of. */
+static void group_join(pair_list *groups, const char *statement, const struct metric *metric)
+{
+    const char *members = pair_list_get(groups, statement);
+    char *joined =
+        xasprintf("%s%s%s", members ? members : "", members ? ", " : "", metric->info.key);
+    pair_list_set(groups, statement, joined);
+    free(joined);
+}
+
+static char *estimate_explain(const struct metric *metric, bool brief)
+{
+    if (brief)
+        return xstrdup("~ estimated");
+    if (metric->info.reason)
+        return xasprintf("~ estimated (%s)", metric->info.reason);
+    if (metric->filtered > 0)
+        return xasprintf("~ estimated (anomalies replaced: %.0f)", metric->filtered);
+    if (isnan(metric->running))
+        return xstrdup("~ estimated");
+    return xasprintf("~ estimated (counted %s of the time)", figure_percent(metric->running).text);
+}
+
+static void metric_remark(pair_list *groups, const struct metric *metric, bool brief)
+{
+    const struct metric_info *info = &metric->info;
+    if (info->status == METRIC_ESTIMATED) {
+        char *statement = estimate_explain(metric, brief);
+        group_join(groups, statement, metric);
+        free(statement);
+    }
+    if (info->user_only && !*event_name_modifier(info->key))
+        group_join(groups, "user mode only", metric);
+    if (metric->generated)
+        group_join(groups, "the sum of :u and :k", metric);
+    if (info->source && !text_equal(info->source, "perf_event") &&
+        !text_equal(info->source, "clock"))
+        group_join(groups, figure_format("from %s", info->source).text, metric);
+}
+
+static char *absences_join(const pair_list *absences)
+{
+    string_list parts = {0};
+    ARRAY_EACH (group, absences)
+        *array_push(&parts) = xasprintf("%s (%s)", group->value, group->key);
+    char *joined = string_list_join(&parts, "; "), *text = xasprintf("not counted: %s", joined);
+    free(joined);
+    string_list_free(&parts);
+    return text;
+}
+
+static string_list benchmark_notes(const struct benchmark *benchmark, bool brief)
+{
+    pair_list remarks = {0}, absences = {0};
+    ARRAY_EACH (metric, &benchmark->metrics) {
+        const struct metric_info *info = &metric->info;
+        if (metric_has_value(metric))
+            metric_remark(&remarks, metric, brief);
+        else
+            group_join(&absences, info->reason ? info->reason : metric_status_names[info->status],
+                       metric);
+    }
+    string_list texts = {0};
+    if (brief)
+        *array_push(&texts) =
+            xasprintf("%s; scope %s", describe_edges(benchmark), scope_names[benchmark->scope]);
+    ARRAY_EACH (group, &remarks)
+        *array_push(&texts) = xasprintf("%s: %s", group->key, group->value);
+    if (absences.count)
+        *array_push(&texts) = absences_join(&absences);
+    pair_list_free(&remarks);
+    pair_list_free(&absences);
+    return texts;
+}
+
+struct footnotes footnotes_collect(const struct result *result, bool brief)
+{
+    struct footnotes notes = {result, brief};
+    ARRAY_EACH (benchmark, &result->benchmarks) {
+        string_list texts = benchmark_notes(*benchmark, brief);
+        ARRAY_EACH (text, &texts) {
+            uint32_t id = intern_add(&notes.texts, *text, strlen(*text));
+            struct note_use *use =
+                id < notes.uses.count ? &notes.uses.items[id] : array_push(&notes.uses);
+            if (!use->count++)
+                use->first = *benchmark;
+        }
+        string_list_free(&texts);
+    }
+    return notes;
+}
+
+static bool note_is_shared(const struct footnotes *notes, uint32_t id)
+{
+    return notes->uses.items[id].count >= notes->result->benchmarks.count;
+}
+
+string_list footnotes_own(const struct footnotes *notes, const struct benchmark *benchmark)
+{
+    string_list all = benchmark_notes(benchmark, notes->brief), own = {0};
+    ARRAY_EACH (text, &all)
+        if (notes->result->benchmarks.count == 1 ||
+            !note_is_shared(notes, intern_find(&notes->texts, *text, strlen(*text))))
+            string_list_add(&own, *text);
+    string_list_free(&all);
+    return own;
+}
+
+static char *note_locate(const char *text, const struct note_use *use)
+{
+    char *title = benchmark_title(use->first);
+    char *located = use->count == 1
+                        ? xasprintf("%s [in %s]", text, title)
+                        : xasprintf("%s [in %s and %zu more]", text, title, use->count - 1);
+    free(title);
+    return located;
+}
+
+string_list footnotes_shared(const struct footnotes *notes)
+{
+    string_list texts = {0};
+    for (uint32_t id = 0; id < notes->uses.count && notes->result->benchmarks.count > 1; id++) {
+        const char *text = intern_text(&notes->texts, id);
+        if (note_is_shared(notes, id))
+            string_list_add(&texts, text);
+        else if (notes->brief)
+            *array_push(&texts) = note_locate(text, &notes->uses.items[id]);
+    }
+    return texts;
+}
+
+void footnotes_free(struct footnotes *notes)
+{
+    intern_free(&notes->texts);
+    array_free(&notes->uses);
+}

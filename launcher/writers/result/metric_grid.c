@@ -1,0 +1,199 @@
+#include "writers/result/metric_grid.h"
+
+#include "base/text.h"
+#include "model/window_values.h"
+#include "writers/result/wording.h"
+
+#include <sys/param.h>
+
+enum { INDENT = 2, GAP = 2 };
+enum column { NAME, PER_OP, MARGIN, BOUNDS, RANGE, TOTAL, CHART, COLUMN_COUNT };
+
+static const struct grid_column columns[] = {
+    [NAME] = {"metric", .wraps = true},
+    [PER_OP] = {"per op", .numeric = true},
+    [MARGIN] = {"95% CI", .numeric = true, .optional = true},
+    [BOUNDS] = {"bounds", .numeric = true, .optional = true},
+    [RANGE] = {"min … max", .numeric = true, .optional = true},
+    [TOTAL] = {"total", .numeric = true, .optional = true},
+    [CHART] = {"windows, run by run", .optional = true},
+};
+
+static struct figure range_figure(const double range[2], const char *unit)
+{
+    struct figure low = figure_scaled(range[0], unit), high = figure_scaled(range[1], unit);
+    return text_equal(low.text, high.text) ? low : figure_format("%s … %s", low.text, high.text);
+}
+
+static struct figure cell_figure(const struct benchmark *benchmark, const struct metric *metric,
+                                 enum column column)
+{
+    double range[2];
+    if (column == PER_OP)
+        return describe_value(metric);
+    if (column == MARGIN)
+        return describe_margin(metric);
+    if (column == BOUNDS && !isnan(metric->bounds[0]))
+        return range_figure(metric->bounds, metric->info.unit);
+    if (column == RANGE && window_values_range(benchmark, metric, range) > 1)
+        return range_figure(range, metric->info.unit);
+    if (column == TOTAL && metric->ops != 1 && benchmark->ops_source != OPS_UNKNOWN)
+        return figure_format("%s%s", metric->info.status == METRIC_ESTIMATED ? "~" : "",
+                             figure_scaled(metric->total, metric->info.unit).text);
+    return (struct figure){""};
+}
+
+static size_t column_width(const struct benchmark *benchmark, enum column column)
+{
+    size_t width = 0;
+    ARRAY_EACH (metric, &benchmark->metrics) {
+        if (!metric_has_value(metric))
+            continue;
+        struct figure figure = cell_figure(benchmark, metric, column);
+        size_t cell = terminal_text_width(column == NAME ? metric->info.key : figure.text);
+        width = MAX(width, cell);
+    }
+    return width ? GAP + MAX(width, terminal_text_width(columns[column].title)) : 0;
+}
+
+/* The columns stand in order of importance, so the last ones give way to long names. */
+static enum column last_fitting_column(const struct benchmark *benchmark)
+{
+    size_t width = INDENT;
+    for (enum column column = NAME; column <= TOTAL && benchmark->ops > 0; column++) {
+        width += column_width(benchmark, column);
+        if (column > MARGIN && width - GAP > TERMINAL_COLUMNS)
+            return column - 1;
+    }
+    return TOTAL;
+}
+
+static struct grid *indented_grid_open(FILE *stream, enum grid_style style,
+                                       const struct grid_column *declared, size_t count)
+{
+    struct grid *grid = grid_open(stream, style, declared, count);
+    grid_indent(grid, INDENT);
+    return grid;
+}
+
+void metric_grid_print(FILE *stream, enum grid_style style, const struct benchmark *benchmark,
+                       metric_chart *chart)
+{
+    if (!column_width(benchmark, PER_OP))
+        return;
+    enum column last = style == GRID_TERMINAL ? last_fitting_column(benchmark) : TOTAL;
+    struct grid *grid = indented_grid_open(stream, style, columns, COLUMN_COUNT);
+    ARRAY_EACH (metric, &benchmark->metrics) {
+        if (!metric_has_value(metric))
+            continue;
+        grid_text(grid, metric->info.key);
+        for (enum column column = PER_OP; column <= TOTAL; column++) {
+            grid_text(grid, column <= last ? cell_figure(benchmark, metric, column).text : NULL);
+            if (column == PER_OP)
+                grid_tone(grid, metric->info.status == METRIC_COUNTED ? TONE_STRONG : TONE_WARNING);
+        }
+        char *markup = chart ? chart(benchmark, metric) : NULL;
+        grid_markup(grid, markup);
+        free(markup);
+    }
+    grid_close(grid);
+}
+
+static bool metric_has_ranks(const struct metric *metric)
+{
+    return metric->rows.count && text_starts_with(metric->rows.items[0].name, "rank ");
+}
+
+static void raw_row_add(struct grid *grid, const struct metric *metric)
+{
+    grid_text(grid, metric->info.key);
+    grid_number(grid, metric->raw);
+    grid_text(grid, figure_scaled(metric->enabled_ns, "ns").text);
+    grid_text(grid, figure_scaled(metric->running_ns, "ns").text);
+    grid_text(grid, isnan(metric->footprint)
+                        ? NULL
+                        : figure_scaled(metric->footprint, metric->info.unit).text);
+}
+
+static void extremes_row_add(struct grid *grid, const struct metric *metric)
+{
+    const struct metric_row *extremes[2] = {metric->rows.items, metric->rows.items};
+    ARRAY_EACH (row, &metric->rows) {
+        extremes[0] = row->total < extremes[0]->total ? row : extremes[0];
+        extremes[1] = row->total > extremes[1]->total ? row : extremes[1];
+    }
+    grid_text(grid, metric->info.key);
+    for (size_t i = 0; i < COUNT_OF(extremes); i++) {
+        grid_text(grid, figure_scaled(extremes[i]->total, metric->info.unit).text);
+        grid_text(grid, extremes[i]->name);
+    }
+}
+
+static void share_rows_add(struct grid *grid, const struct metric *metric)
+{
+    ARRAY_EACH (row, &metric->rows) {
+        grid_text(grid, row == metric->rows.items ? metric->info.key : NULL);
+        grid_text(grid, row->name);
+        grid_text(grid, figure_scaled(row->total, metric->info.unit).text);
+        grid_text(grid, figure_percent(row->total / metric->total).text);
+    }
+}
+
+enum detail { DETAIL_RAW, DETAIL_RANKS, DETAIL_SHARES, DETAIL_COUNT };
+
+static bool metric_has_detail(const struct metric *metric, enum detail detail)
+{
+    if (!metric_has_value(metric))
+        return false;
+    if (detail == DETAIL_RAW)
+        return !isnan(metric->raw);
+    return metric->rows.count && metric_has_ranks(metric) == (detail == DETAIL_RANKS);
+}
+
+bool metric_grid_has_details(const struct benchmark *benchmark)
+{
+    ARRAY_EACH (metric, &benchmark->metrics)
+        if (!isnan(metric->raw) || metric->rows.count)
+            return true;
+    return false;
+}
+
+void metric_grid_print_details(FILE *stream, enum grid_style style,
+                               const struct benchmark *benchmark)
+{
+    static const struct {
+        void (*add)(struct grid *, const struct metric *);
+        struct grid_column columns[5];
+        size_t column_count;
+    } tables[] = {
+        [DETAIL_RAW] = {raw_row_add,
+                        {{"metric", .wraps = true},
+                         {"raw", true},
+                         {"enabled", true},
+                         {"running", true},
+                         {"per mark", true, true}},
+                        5},
+        [DETAIL_RANKS] =
+            {extremes_row_add,
+             {{"metric", .wraps = true}, {"least", true}, {"in"}, {"most", true}, {"in"}},
+             5},
+        [DETAIL_SHARES] = {share_rows_add,
+                           {{"metric"}, {"where", .wraps = true}, {"total", true}, {"share", true}},
+                           4},
+    };
+    for (enum detail detail = 0; detail < DETAIL_COUNT; detail++) {
+        struct grid *grid = NULL;
+        ARRAY_EACH (metric, &benchmark->metrics) {
+            if (!metric_has_detail(metric, detail))
+                continue;
+            if (!grid)
+                grid = indented_grid_open(stream, style, tables[detail].columns,
+                                          tables[detail].column_count);
+            tables[detail].add(grid, metric);
+        }
+        if (grid) {
+            putc('\n', stream);
+            grid_close(grid);
+        }
+    }
+}

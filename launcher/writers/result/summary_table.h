@@ -1,0 +1,12 @@
+/* Many benchmarks at a glance: one row each, and a column for each metric and ratio. */
+#pragma once
+
+#include "model/result.h"
+#include "writers/text/grid.h"
+
+/* Whether a table for each benchmark would be too long to take in, and would tell no more. */
+bool summary_table_is_preferred(const struct result *result);
+
+/* Columns that do not fit beside each other go into further tables. In HTML, the row of the Nth
+ * benchmark links to #benchmark-N. */
+void summary_table_print(FILE *stream, enum grid_style style, const struct result *result);

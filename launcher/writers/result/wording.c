@@ -1,0 +1,77 @@
+#include "writers/result/wording.h"
+
+#include "model/window_values.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct figure describe_value(const struct metric *metric)
+{
+    bool estimate = metric->info.status == METRIC_ESTIMATED && !isnan(metric->per_op);
+    return figure_format("%s%s", estimate ? "~" : "",
+                         figure_scaled(metric->per_op, metric->info.unit).text);
+}
+
+struct figure describe_margin(const struct metric *metric)
+{
+    double margin = metric_margin(metric);
+    double share = margin == 0 ? 0 : margin / fabs(metric->per_op);
+    return isfinite(share) ? figure_format("±%s", figure_percent(share).text) : (struct figure){""};
+}
+
+struct figure describe_ratio(const struct derived *derived)
+{
+    return strstr(derived->name, "-miss-ratio") ? figure_percent(derived->value)
+                                                : figure_scaled(derived->value, NULL);
+}
+
+const char *describe_edges(const struct benchmark *benchmark)
+{
+    static const char *const ways[] = {"marked by the workload", "clipped by time",
+                                       "the whole process"};
+    if (benchmark->edges == EDGES_PROCESS && benchmark->scope == SCOPE_SYSTEM)
+        return "the whole run";
+    return ways[benchmark->edges];
+}
+
+static const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}
+
+char *describe_windows(const struct benchmark *benchmark)
+{
+    static const char *const scopes[] = {"", ", marking threads only", ", without children",
+                                         ", system-wide"};
+    size_t runs = benchmark->runs.count;
+    if (benchmark->ops_source == OPS_UNKNOWN)
+        return xasprintf("%zu run%s, as the harness reported", runs, plural((double)runs));
+    return xasprintf("%s op%s in %zu run%s, %s%s", figure_scaled(benchmark->ops, NULL).text,
+                     plural(benchmark->ops), runs, plural((double)runs), describe_edges(benchmark),
+                     scopes[benchmark->scope]);
+}
+
+char *describe_derived(const struct benchmark *benchmark)
+{
+    string_list ratios = {0};
+    ARRAY_EACH (derived, &benchmark->derived)
+        *array_push(&ratios) = xasprintf("%s %s", derived->name, describe_ratio(derived).text);
+    char *text = ratios.count ? string_list_join(&ratios, ", ") : NULL;
+    string_list_free(&ratios);
+    return text;
+}
+
+char *describe_failure(const struct result *result)
+{
+    if (result->complete)
+        return NULL;
+    for (size_t number = result->runs.count; number > 0; number--) {
+        const struct run *run = &result->runs.items[number - 1];
+        if (run->signal)
+            return xasprintf("incomplete: run %zu was ended by signal %d (%s)", number, run->signal,
+                             strsignal(run->signal));
+        if (run->exit_code > 0)
+            return xasprintf("incomplete: run %zu exited with status %d", number, run->exit_code);
+    }
+    return xstrdup("incomplete: a run failed or was cut short");
+}

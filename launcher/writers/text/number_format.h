@@ -1,0 +1,23 @@
+/* Numbers as text. Each function returns its buffer by value, so that `figure_scaled(...).text` can
+ * be an argument of another call; it lasts until the end of that statement. */
+#pragma once
+
+#include "base/alloc.h"
+
+struct figure {
+    char text[96];
+};
+
+struct figure figure_format(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* For people: four digits and a scaled unit, as in "1.234 ms", "56.78 M" or "4 KiB". A number
+ * without decimals is exact or has five digits. The unit "count", or NULL, is not shown. NAN gives
+ * "-". */
+struct figure figure_scaled(double value, const char *unit);
+
+/* A share of 1 as "12.3%", or with its sign as "+12.3%". NAN gives "-". */
+struct figure figure_percent(double share);
+struct figure figure_change(double share);
+
+/* For programs: the shortest text that reads back as the same number. NAN and infinity give "". */
+struct figure figure_exact(double value);
