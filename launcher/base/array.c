@@ -17,6 +17,15 @@ void string_list_add(string_list *list, const char *text)
     *array_push(list) = xstrdup(text);
 }
 
+void string_list_addf(string_list *list, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = xvasprintf(format, arguments);
+    va_end(arguments);
+    *array_push(list) = text;
+}
+
 bool string_list_has(const string_list *list, const char *text)
 {
     ARRAY_EACH (item, list)
@@ -44,6 +53,13 @@ char *string_list_join(const string_list *list, const char *separator)
     char *joined = xcalloc(size, 1), *end = joined;
     ARRAY_EACH (item, list)
         end = stpcpy(stpcpy(end, item == list->items ? "" : separator), *item);
+    return joined;
+}
+
+char *string_list_take_joined(string_list *list, const char *separator)
+{
+    char *joined = string_list_join(list, separator);
+    string_list_free(list);
     return joined;
 }
 

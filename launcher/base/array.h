@@ -34,8 +34,11 @@ NEVER_NULL void *array_grow(void *items, size_t count, size_t *capacity, size_t 
 typedef ARRAY(char *) string_list;
 
 void string_list_add(string_list *list, const char *text);
+void string_list_addf(string_list *list, const char *format, ...) PRINTF_LIKE(2, 3);
 bool string_list_has(const string_list *list, const char *text);
 /* Appends the pieces of text between separators; empty pieces are kept. */
 void string_list_split(string_list *list, const char *text, char separator);
 char *string_list_join(const string_list *list, const char *separator);
+/* Joins the strings and frees the list. */
+char *string_list_take_joined(string_list *list, const char *separator);
 void string_list_free(string_list *list);

@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include "base/alloc.h"
+#include "base/array.h"
 
 #include <ctype.h>
 #include <stdint.h>
@@ -31,6 +31,14 @@ char *text_trim(char *text)
     while (length && strchr(" \t\r\n", text[length - 1]))
         text[--length] = '\0';
     return text;
+}
+
+void text_cut(char *text, size_t max_bytes)
+{
+    size_t length = strnlen(text, max_bytes);
+    while (length && (text[length] & 0xc0) == 0x80)
+        length--;
+    text[length] = '\0';
 }
 
 /* The length of the character at text, or 0 where the bytes are not UTF-8. */
@@ -79,6 +87,20 @@ char *text_to_utf8(const char *text)
 char *text_to_printable(const char *text)
 {
     return text_clean(text, true);
+}
+
+int choice_parse(const char *const *choices, const char *word, struct error *error)
+{
+    for (int i = 0; choices[i]; i++)
+        if (strcmp(word, choices[i]) == 0)
+            return i;
+    string_list names = {0};
+    for (int i = 0; choices[i]; i++)
+        string_list_add(&names, choices[i]);
+    char *known = string_list_take_joined(&names, ", ");
+    error_format(error, "'%s' is not one of %s", word, known);
+    free(known);
+    return -1;
 }
 
 /* Levenshtein's distance, ignoring case; b is shorter than the row. */

@@ -1,6 +1,8 @@
 /* Strings that come from users and workloads. */
 #pragma once
 
+#include "base/error.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -13,11 +15,18 @@ bool text_equal(const char *a, const char *b);
 /* Cuts white space off the end, in place, and returns the first other character. */
 char *text_trim(char *text);
 
+/* Shortens UTF-8 text in place to at most that many bytes, without splitting a character. */
+void text_cut(char *text, size_t max_bytes);
+
 /* A copy in which each byte that is not UTF-8 has become U+FFFD. */
 char *text_to_utf8(const char *text);
 
 /* As text_to_utf8, with control characters written as \xNN, so that a terminal only shows them. */
 char *text_to_printable(const char *text);
+
+/* The index of word in choices, which ends with NULL. Otherwise -1, and an error that lists them.
+ */
+int choice_parse(const char *const *choices, const char *word, struct error *error);
 
 /* Finds the candidate that a misspelt word most likely meant. Start with {.word = ...}. */
 struct suggestion {

@@ -11,17 +11,14 @@ static char *titles_list(const struct benchmark_choice *choice)
     string_list titles = {0};
     ARRAY_EACH (benchmark, &choice->benchmarks) {
         if (titles.count == TITLES_LISTED) {
-            *array_push(&titles) =
-                xasprintf("and %zu more", choice->benchmarks.count - TITLES_LISTED);
+            string_list_addf(&titles, "and %zu more", choice->benchmarks.count - TITLES_LISTED);
             break;
         }
         char *title = benchmark_title(*benchmark);
-        *array_push(&titles) = xasprintf("'%s'", title);
+        string_list_addf(&titles, "'%s'", title);
         free(title);
     }
-    char *text = string_list_join(&titles, ", ");
-    string_list_free(&titles);
-    return text;
+    return string_list_take_joined(&titles, ", ");
 }
 
 /* False, with nothing changed, where no benchmark goes by that name. */

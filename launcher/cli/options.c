@@ -28,10 +28,9 @@ static int choice_apply(const struct option_spec *option, int *field, const char
         }
         string_list_add(&choices, option->choices[i]);
     }
-    char *known = string_list_join(&choices, ", ");
+    char *known = string_list_take_joined(&choices, ", ");
     error_format(error, "'%s' is not one of %s", value, known);
     free(known);
-    string_list_free(&choices);
     return -1;
 }
 

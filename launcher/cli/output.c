@@ -19,10 +19,9 @@ static const struct format *format_find(const struct format *formats, const char
     string_list names = {0};
     for (const struct format *format = formats; format->name; format++)
         string_list_add(&names, format->name);
-    char *known = string_list_join(&names, ", ");
+    char *known = string_list_take_joined(&names, ", ");
     error_format(error, "'%s' is not one of this command's formats: %s", name, known);
     free(known);
-    string_list_free(&names);
     return NULL;
 }
 

@@ -88,8 +88,8 @@ static void tracepoints_offer(const struct name_search *search, const struct mac
     if (tracefs.path)
         tracepoint_list(tracefs.path, "*:*", &names);
     else
-        *array_push(&search->catalog->warnings) =
-            xasprintf("tracepoints are left out: %s; %s", tracefs.problem, tracefs.remedy);
+        string_list_addf(&search->catalog->warnings, "tracepoints are left out: %s; %s",
+                         tracefs.problem, tracefs.remedy);
     ARRAY_EACH (name, &names)
         entry_offer(search, *name, "tracepoint", NULL);
     string_list_free(&names);

@@ -158,10 +158,11 @@ static void braces_place(struct packer *packer, unsigned braces)
         /* Whoever holds the missing counters may yet let go of them. */
         set_add(packer, array_push(&packer->sets), &members);
         bool watchdog = machine_has_watchdog(packer->machine);
-        *array_push(&packer->plan->warnings) = xasprintf(
-            "the group of %s found too few free counters and may never run; %s",
-            event_at(packer, members.items[0])->planned.info.key,
-            watchdog ? "the NMI watchdog holds one: " REMEDY_WATCHDOG : "make it smaller");
+        string_list_addf(&packer->plan->warnings,
+                         "the group of %s found too few free counters and may never run; %s",
+                         event_at(packer, members.items[0])->planned.info.key,
+                         watchdog ? "the NMI watchdog holds one: " REMEDY_WATCHDOG
+                                  : "make it smaller");
     } else if (status != 0) {
         ARRAY_EACH (index, &members) {
             event_at(packer, *index)->braces = 0;

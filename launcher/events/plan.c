@@ -73,7 +73,7 @@ static void warnings_add(struct plan *plan, const event_list *events, const stru
 {
     if (access->fell_back) {
         char *reason = open_error_explain_privilege(access->machine, PARANOID_KERNEL);
-        *array_push(&plan->warnings) = xasprintf("only user mode is counted: %s", reason);
+        string_list_addf(&plan->warnings, "only user mode is counted: %s", reason);
         free(reason);
     }
     ARRAY_EACH (event, events) {

@@ -72,11 +72,10 @@ char *benchmark_title(const struct benchmark *benchmark)
         return xstrdup(benchmark->name);
     string_list settings = {0};
     ARRAY_EACH (param, &benchmark->params)
-        *array_push(&settings) = xasprintf("%s=%s", param->key, param->value);
-    char *joined = string_list_join(&settings, ", ");
+        string_list_addf(&settings, "%s=%s", param->key, param->value);
+    char *joined = string_list_take_joined(&settings, ", ");
     char *title = xasprintf("%s {%s}", benchmark->name, joined);
     free(joined);
-    string_list_free(&settings);
     return title;
 }
 

@@ -45,10 +45,9 @@ static char *ids_describe(const char *noun, const id_list *ids)
 {
     string_list numbers = {0};
     ARRAY_EACH (id, ids)
-        *array_push(&numbers) = xasprintf("%d", *id);
-    char *joined = string_list_join(&numbers, ","), *text = xasprintf("%s %s", noun, joined);
+        string_list_addf(&numbers, "%d", *id);
+    char *joined = string_list_take_joined(&numbers, ","), *text = xasprintf("%s %s", noun, joined);
     free(joined);
-    string_list_free(&numbers);
     return text;
 }
 
@@ -59,10 +58,7 @@ static char *name_choose(const struct measure_options *options, const string_lis
                  : options->pids.count ? ids_describe("process", &options->pids)
                  : options->tids.count ? ids_describe("thread", &options->tids)
                                        : xstrdup("system");
-    size_t length = strnlen(name, NAME_MAX_BYTES);
-    while (length && (name[length] & 0xc0) == 0x80)
-        length--;
-    name[length] = '\0';
+    text_cut(name, NAME_MAX_BYTES);
     return name;
 }
 

@@ -18,11 +18,10 @@ static void runs_add(struct grid *grid, const struct thread_times *thread)
 {
     string_list runs = {0};
     ARRAY_EACH (cpu, &thread->cpus)
-        *array_push(&runs) = xasprintf("%" PRIu32 ":%" PRIu64, cpu->cpu, cpu->runs);
-    char *text = string_list_join(&runs, " ");
+        string_list_addf(&runs, "%" PRIu32 ":%" PRIu64, cpu->cpu, cpu->runs);
+    char *text = string_list_take_joined(&runs, " ");
     grid_text(grid, text);
     free(text);
-    string_list_free(&runs);
 }
 
 static void shares_add(struct grid *grid, const double *shares)

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define list_add(list, ...) (*array_push(list) = xasprintf(__VA_ARGS__))
-
 /* The default is the command line, or as much of it as fits in a name. */
 static bool name_is_default(const char *name, const string_list *command)
 {
@@ -41,13 +39,14 @@ static void pair_check(struct comparison *comparison, const struct benchmark *ba
                        const struct benchmark *new, const char *title)
 {
     if (base->edges != new->edges)
-        list_add(&comparison->warnings, "%s: the edges are '%s' in base and '%s' in new", title,
-                 edges_names[base->edges], edges_names[new->edges]);
+        string_list_addf(&comparison->warnings, "%s: the edges are '%s' in base and '%s' in new",
+                         title, edges_names[base->edges], edges_names[new->edges]);
     else if ((base->ops_source == OPS_DEFAULT) != (new->ops_source == OPS_DEFAULT))
-        list_add(&comparison->warnings,
-                 "%s: values are per run in %s but per operation in %s; give both the same --ops",
-                 title, side_names[new->ops_source == OPS_DEFAULT],
-                 side_names[base->ops_source == OPS_DEFAULT]);
+        string_list_addf(
+            &comparison->warnings,
+            "%s: values are per run in %s but per operation in %s; give both the same --ops", title,
+            side_names[new->ops_source == OPS_DEFAULT],
+            side_names[base->ops_source == OPS_DEFAULT]);
 }
 
 static void pair_add(struct row_builder *builder, const struct benchmark *base,
@@ -89,24 +88,26 @@ static void inputs_check(const struct compare_input *input, struct comparison *c
     const char *base_cpu = input->sides[SIDE_BASE]->host.cpu;
     const char *new_cpu = input->sides[SIDE_NEW]->host.cpu;
     if (base_cpu && new_cpu && !text_equal(base_cpu, new_cpu))
-        list_add(&comparison->warnings,
-                 "base and new ran on different CPUs ('%s' and '%s'), which can explain a change; "
-                 "measure both on one machine",
-                 base_cpu, new_cpu);
+        string_list_addf(
+            &comparison->warnings,
+            "base and new ran on different CPUs ('%s' and '%s'), which can explain a change; "
+            "measure both on one machine",
+            base_cpu, new_cpu);
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct result *result = input->sides[side];
         comparison->names[side] = xstrdup(input->names[side]);
         comparison->runs[side] = result->runs.count;
         if (!result->complete)
-            list_add(&comparison->errors,
-                     "%s (%s) is incomplete: a run failed or was interrupted; measure it again",
-                     side_names[side], input->names[side]);
+            string_list_addf(
+                &comparison->errors,
+                "%s (%s) is incomplete: a run failed or was interrupted; measure it again",
+                side_names[side], input->names[side]);
         ARRAY_EACH (warning, &result->warnings) {
             bool both = intern_find(&input->sides[!side]->warned, *warning, strlen(*warning)) !=
                         INTERN_NONE;
             if (!both || side == SIDE_BASE)
-                list_add(&comparison->warnings, "%s: %s", both ? "both sides" : side_names[side],
-                         *warning);
+                string_list_addf(&comparison->warnings, "%s: %s",
+                                 both ? "both sides" : side_names[side], *warning);
         }
     }
 }
@@ -132,16 +133,17 @@ static void comparison_conclude(struct comparison *comparison, size_t shared)
         return;
     static const char problem[] = "no gating row could be judged";
     if (!shared)
-        list_add(&comparison->errors,
-                 "%s: base and new have no benchmark in common; they pair by name and parameters, "
-                 "and 'run --name' names an unmarked one",
-                 problem);
+        string_list_addf(
+            &comparison->errors,
+            "%s: base and new have no benchmark in common; they pair by name and parameters, "
+            "and 'run --name' names an unmarked one",
+            problem);
     else if (example)
-        list_add(&comparison->errors, "%s (%s of %s: %s)", problem, example->metric,
-                 example->benchmark, example->note);
+        string_list_addf(&comparison->errors, "%s (%s of %s: %s)", problem, example->metric,
+                         example->benchmark, example->note);
     else
-        list_add(&comparison->errors, "%s: no metric with a value gates; name one with --metrics",
-                 problem);
+        string_list_addf(&comparison->errors,
+                         "%s: no metric with a value gates; name one with --metrics", problem);
 }
 
 void compare_results(const struct compare_input *input, const struct gate_rules *rules,

@@ -195,9 +195,7 @@ static char *files_list(const struct process_table *tasks, const struct process 
         if (region->file != FILE_NONE)
             string_list_add(&paths, file_at(tasks, region->file)->path);
     string_list_add(&paths, "");
-    char *list = string_list_join(&paths, "\n");
-    string_list_free(&paths);
-    return list;
+    return string_list_take_joined(&paths, "\n");
 }
 
 static uint32_t object_add(struct process_table *tasks, const struct process *process,

@@ -109,8 +109,8 @@ void advice_on_benchmark(struct advice *advice, const struct publication *public
         if (!samples)
             continue;
         if (publish_footprint_share(publication, place) > FOOTPRINT_SHARE_MAX)
-            *array_push(&heavy) = xasprintf("%s%s", channel->info.key,
-                                            footprint_is_exact(channel) ? " taken off" : "");
+            string_list_addf(&heavy, "%s%s", channel->info.key,
+                             footprint_is_exact(channel) ? " taken off" : "");
         if ((place == ROW_TIME || event_name_repeatable(channel->info.event)) &&
             advice_drifts(samples, run->window_count))
             string_list_add(&drifting, channel->info.key);
@@ -133,7 +133,7 @@ void advice_deliver(struct advice *advice, struct result *result)
         size_t count = advice->kinds[kind].count;
         string_list *subjects = &advice->kinds[kind].subjects;
         if (count > SUBJECTS_MAX)
-            *array_push(subjects) = xasprintf("and %zu more", count - SUBJECTS_MAX);
+            string_list_addf(subjects, "and %zu more", count - SUBJECTS_MAX);
         char *names = string_list_join(subjects, ", ");
         if (count)
             result_warn(result, "%s: %s; %s", wording[kind][0], names, wording[kind][1]);

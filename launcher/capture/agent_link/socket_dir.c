@@ -97,14 +97,14 @@ int socket_dir_open(struct socket_dir *socket_dir, struct error *error)
 static void variable_extend(string_list *variables, const char *name, const char *addition)
 {
     const char *value = getenv(name);
-    *array_push(variables) =
-        xasprintf("%s=%s%s%s", name, value ? value : "", value && *value ? ":" : "", addition);
+    string_list_addf(variables, "%s=%s%s%s", name, value ? value : "", value && *value ? ":" : "",
+                     addition);
 }
 
 int socket_dir_variables(const struct socket_dir *socket_dir, bool preload, string_list *variables,
                          struct error *error)
 {
-    *array_push(variables) = xasprintf(CONTROL_VARIABLE "=%s", socket_dir->path);
+    string_list_addf(variables, CONTROL_VARIABLE "=%s", socket_dir->path);
     if (!preload)
         return 0;
     const char *library = socket_dir->library;

@@ -63,7 +63,7 @@ static void system_list(const char *tracefs, const char *system, const char *pat
     ARRAY_EACH (event, &events) {
         bool control = strcmp(*event, "enable") == 0 || strcmp(*event, "filter") == 0;
         if (!control && fnmatch(pattern, *event, 0) == 0)
-            *array_push(names) = xasprintf("%s:%s", system, *event);
+            string_list_addf(names, "%s:%s", system, *event);
     }
     string_list_free(&events);
 }

@@ -60,10 +60,11 @@ static void successors_join(struct script_events *events, size_t last_line, stru
     ARRAY_EACH (event, &events->list) {
         if (!event->stacks || !event->samples || event->first_line < last_line)
             continue;
-        *array_push(warnings) =
-            xasprintf("from line %zu, %s continues as %s; both are counted, unless --event names "
-                      "one",
-                      event->first_line, profile->event, event_name(events, event));
+        string_list_addf(
+            warnings,
+            "from line %zu, %s continues as %s; both are counted, unless --event names "
+            "one",
+            event->first_line, profile->event, event_name(events, event));
         last_line = event->last_line;
         struct profile *successor = event_take(event);
         xreplace(&successor->event, profile->event);
@@ -79,8 +80,8 @@ static char *others_list(const struct script_events *events)
     ARRAY_EACH (event, &events->list) {
         const char *name = event_name(events, event);
         if (event->samples)
-            *array_push(&others) = xasprintf("%s (%" PRIu64 " sample%s)", *name ? name : "unnamed",
-                                             event->samples, event->samples == 1 ? "" : "s");
+            string_list_addf(&others, "%s (%" PRIu64 " sample%s)", *name ? name : "unnamed",
+                             event->samples, event->samples == 1 ? "" : "s");
     }
     char *text = others.count ? string_list_join(&others, ", ") : NULL;
     string_list_free(&others);
@@ -103,8 +104,8 @@ struct profile *script_events_finish(struct script_events *events, string_list *
         error_format(error, "no samples of %s; --event can choose among %s",
                      events->wanted ? events->wanted : "the first event", others ? others : "none");
     else if (others && !events->wanted)
-        *array_push(warnings) =
-            xasprintf("showing %s; --event chooses another: %s", profile->event, others);
+        string_list_addf(warnings, "showing %s; --event chooses another: %s", profile->event,
+                         others);
     free(others);
     return profile;
 }

@@ -281,9 +281,10 @@ static void warnings_add(const struct reader *reader, string_list *warnings)
 {
     bad_lines_warn(&reader->damage, warnings);
     if (reader->cut_frames)
-        *array_push(warnings) = xasprintf(
-            "stacks deeper than %d frames lost their outermost callers (%" PRIu64 " frames in all)",
-            PROFILE_DEPTH_MAX, reader->cut_frames);
+        string_list_addf(warnings,
+                         "stacks deeper than %d frames lost their outermost callers (%" PRIu64
+                         " frames in all)",
+                         PROFILE_DEPTH_MAX, reader->cut_frames);
 }
 
 static struct profile *reader_finish(struct reader *reader, string_list *warnings)

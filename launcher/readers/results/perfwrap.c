@@ -34,10 +34,9 @@ int result_json_choice(const json_t *object, const char *key, const char *const 
             return 0;
     for (size_t i = 0; names[i]; i++)
         string_list_add(&known, names[i]);
-    char *joined = string_list_join(&known, ", ");
+    char *joined = string_list_take_joined(&known, ", ");
     error_format(error, "expected \"%s\" to be one of %s", key, joined);
     free(joined);
-    string_list_free(&known);
     return -1;
 }
 

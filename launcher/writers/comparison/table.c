@@ -105,11 +105,10 @@ static void notes_write(FILE *stream, const struct block *block)
         for (; i < block->count && block->rows[i]->gating && text_equal(block->rows[i]->note, note);
              i++)
             string_list_add(&metrics, block->rows[i]->metric);
-        char *names = string_list_join(&metrics, ", ");
+        char *names = string_list_take_joined(&metrics, ", ");
         if (note)
             terminal_paragraph(stream, TONE_PLAIN, "    %s: %s", names, note);
         free(names);
-        string_list_free(&metrics);
     }
 }
 

@@ -123,8 +123,8 @@ char *view_headline(const struct comparison *comparison)
     for (int i = 0; i < VERDICT_COUNT; i++) {
         enum verdict verdict = reading_order[i];
         if (comparison->verdict_counts[verdict])
-            *array_push(&counts) =
-                xasprintf("%zu %s", comparison->verdict_counts[verdict], verdict_names[verdict]);
+            string_list_addf(&counts, "%zu %s", comparison->verdict_counts[verdict],
+                             verdict_names[verdict]);
     }
     char *joined = string_list_join(&counts, ", ");
     char *headline = xasprintf("Gate %s: %s", outcomes[comparison_gate(comparison)],
@@ -149,20 +149,18 @@ char *view_method(const struct comparison *comparison)
         own_threshold |= row->threshold != comparison->threshold;
     }
     string_list sentences = {0};
-    *array_push(&sentences) =
-        xasprintf("Values are per operation. The threshold is %g%%%s.", comparison->threshold * 100,
-                  own_threshold ? " unless a metric has its own" : "");
+    string_list_addf(&sentences, "Values are per operation. The threshold is %g%%%s.",
+                     comparison->threshold * 100,
+                     own_threshold ? " unless a metric has its own" : "");
     if (tests > 1)
-        *array_push(&sentences) = xasprintf("Intervals are %g%%, widened for %zu gating tests.",
-                                            100 - comparison->alpha * 100, tests);
+        string_list_addf(&sentences, "Intervals are %g%%, widened for %zu gating tests.",
+                         100 - comparison->alpha * 100, tests);
     else if (tests)
-        *array_push(&sentences) = xasprintf("Intervals are %g%%.", 100 - comparison->alpha * 100);
+        string_list_addf(&sentences, "Intervals are %g%%.", 100 - comparison->alpha * 100);
     if (comparison->uncounted.count) {
         char *names = string_list_join(&comparison->uncounted, ", ");
-        *array_push(&sentences) = xasprintf("Counted on neither side: %s.", names);
+        string_list_addf(&sentences, "Counted on neither side: %s.", names);
         free(names);
     }
-    char *method = string_list_join(&sentences, " ");
-    string_list_free(&sentences);
-    return method;
+    return string_list_take_joined(&sentences, " ");
 }

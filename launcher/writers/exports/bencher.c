@@ -16,13 +16,12 @@ enum { BENCHMARK_BYTES = 1024, MEASURE_BYTES = 64, HASH_BYTES = 9 };
 static char *name_shorten(const char *name, size_t limit)
 {
     char *clean = text_to_utf8(name);
-    size_t length = strlen(clean), kept = limit - HASH_BYTES;
+    size_t length = strlen(clean);
     if (length <= limit)
         return clean;
     unsigned hash = XXH32(clean, length, 0);
-    while ((clean[kept] & 0xc0) == 0x80)
-        kept--;
-    snprintf(clean + kept, HASH_BYTES + 1, "~%08x", hash);
+    text_cut(clean, limit - HASH_BYTES);
+    snprintf(clean + strlen(clean), HASH_BYTES + 1, "~%08x", hash);
     return clean;
 }
 

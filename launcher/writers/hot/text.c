@@ -9,13 +9,15 @@
 void hot_text_caveats(const struct profile *profile, string_list *caveats)
 {
     if (profile->lost)
-        *array_push(caveats) = xasprintf(
-            "%" PRIu64 " samples were lost, so costs read low; sample at a lower frequency",
-            profile->lost);
+        string_list_addf(caveats,
+                         "%" PRIu64
+                         " samples were lost, so costs read low; sample at a lower frequency",
+                         profile->lost);
     if (profile->throttled)
-        *array_push(caveats) = xasprintf("the kernel throttled sampling %" PRIu64
-                                         " times, so costs read low; sample at a lower frequency",
-                                         profile->throttled);
+        string_list_addf(caveats,
+                         "the kernel throttled sampling %" PRIu64
+                         " times, so costs read low; sample at a lower frequency",
+                         profile->throttled);
     if (profile->user_only)
         string_list_add(caveats, "user mode only: time in the kernel was not seen");
 }

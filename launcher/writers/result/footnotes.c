@@ -50,10 +50,10 @@ static char *absences_join(const pair_list *absences)
 {
     string_list parts = {0};
     ARRAY_EACH (group, absences)
-        *array_push(&parts) = xasprintf("%s (%s)", group->value, group->key);
-    char *joined = string_list_join(&parts, "; "), *text = xasprintf("not counted: %s", joined);
+        string_list_addf(&parts, "%s (%s)", group->value, group->key);
+    char *joined = string_list_take_joined(&parts, "; "),
+         *text = xasprintf("not counted: %s", joined);
     free(joined);
-    string_list_free(&parts);
     return text;
 }
 
@@ -70,10 +70,10 @@ static string_list benchmark_notes(const struct benchmark *benchmark, bool brief
     }
     string_list texts = {0};
     if (brief)
-        *array_push(&texts) =
-            xasprintf("%s; scope %s", describe_edges(benchmark), scope_names[benchmark->scope]);
+        string_list_addf(&texts, "%s; scope %s", describe_edges(benchmark),
+                         scope_names[benchmark->scope]);
     ARRAY_EACH (group, &remarks)
-        *array_push(&texts) = xasprintf("%s: %s", group->key, group->value);
+        string_list_addf(&texts, "%s: %s", group->key, group->value);
     if (absences.count)
         *array_push(&texts) = absences_join(&absences);
     pair_list_free(&remarks);

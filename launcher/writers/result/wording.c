@@ -55,7 +55,7 @@ char *describe_derived(const struct benchmark *benchmark)
 {
     string_list ratios = {0};
     ARRAY_EACH (derived, &benchmark->derived)
-        *array_push(&ratios) = xasprintf("%s %s", derived->name, describe_ratio(derived).text);
+        string_list_addf(&ratios, "%s %s", derived->name, describe_ratio(derived).text);
     char *text = ratios.count ? string_list_join(&ratios, ", ") : NULL;
     string_list_free(&ratios);
     return text;
