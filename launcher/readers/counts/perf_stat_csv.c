@@ -19,7 +19,7 @@ enum {
 };
 
 /* From the least to the most certain. */
-enum evidence {
+enum row_match {
     EVIDENCE_NONE,
     EVIDENCE_BARE,  /* no times follow the event, as before perf 4.1 */
     EVIDENCE_TIMES, /* they do, perhaps rewritten by a spreadsheet */
@@ -28,7 +28,7 @@ enum evidence {
 
 struct csv_dialect {
     char separator[SEPARATOR_MAX_BYTES + 1];
-    enum evidence evidence; /* the least that a row must show */
+    enum row_match evidence; /* the least that a row must show */
 };
 
 struct csv_row {
@@ -38,7 +38,7 @@ struct csv_row {
     size_t event_end;   /* the first field after the event and cgroup */
     bool split_numbers; /* fractions are fields; a spreadsheet may have saved them so, too */
     enum notation notation;
-    enum evidence evidence;
+    enum row_match evidence;
     size_t metric_fields;
     char joined[2][NUMBER_MAX_BYTES]; /* the percentage and the value, where they were split */
 };

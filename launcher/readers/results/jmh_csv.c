@@ -7,7 +7,7 @@
 #include <strings.h>
 
 enum { FIELDS_MAX = 272 };
-enum column { BENCHMARK, MODE, SCORE, UNIT, THREADS, COLUMN_COUNT };
+enum jmh_column { BENCHMARK, MODE, SCORE, UNIT, THREADS, COLUMN_COUNT };
 
 static const char *const column_names[] = {"Benchmark", "Mode", "Score", "Unit", "Threads"};
 
@@ -27,7 +27,7 @@ static void table_free(struct jmh_table *table)
 
 static bool columns_find(const struct field *fields, size_t count, size_t *columns)
 {
-    for (enum column column = 0; column < COLUMN_COUNT; column++) {
+    for (enum jmh_column column = 0; column < COLUMN_COUNT; column++) {
         columns[column] = FIELDS_MAX;
         for (size_t i = count; i--;)
             if (field_is(fields[i], column_names[column]))
