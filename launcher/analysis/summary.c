@@ -2,7 +2,7 @@
 
 #include "analysis/statistics.h"
 #include "base/text.h"
-#include "model/event_name.h"
+#include "model/metric_traits.h"
 
 #include <string.h>
 
@@ -10,13 +10,6 @@
  * others; the two clocks are read at different points of a mark. */
 #define EVENT_MARKS_SHARE_MAX 0.01
 #define CLOCK_MARKS_SHARE_MAX 0.25
-
-struct ratio {
-    char *name;
-    const struct metric *top, *bottom;
-};
-
-typedef ARRAY(struct ratio) ratio_list;
 
 /* The metric's total over the runs that measured `over`; NAN unless it has each of them. */
 static double total_over(const struct metric *metric, const struct metric *over)
@@ -34,23 +27,26 @@ static bool counted_together(const struct metric *a, const struct metric *b)
            fabs(a->running - b->running) < 1e-9;
 }
 
+/* The first metric with a value whose event is base followed by the modifier. */
 static const struct metric *event_find(const struct benchmark *benchmark, const char *base,
                                        const char *modifier)
 {
     ARRAY_EACH (metric, &benchmark->metrics) {
         const char *event = metric->info.event;
-        if (metric_has_value(metric) && event && event_name_is(event, base) &&
-            strcmp(event_name_modifier(event), modifier) == 0)
+        if (metric_has_value(metric) && event && text_starts_with(event, base) &&
+            strcmp(event + strlen(base), modifier) == 0)
             return metric;
     }
     return NULL;
 }
 
 /* A clock runs in both modes, whichever one it was asked for. */
-static const struct metric *task_clock_find(const struct benchmark *benchmark)
+static const struct metric *both_modes_find(const struct benchmark *benchmark, const char *event)
 {
-    const struct metric *clock = event_find(benchmark, "task-clock", "");
-    return clock ? clock : event_find(benchmark, "task-clock", ":u");
+    const struct metric *metric = event_find(benchmark, event, "");
+    if (metric_traits(event).cpu_clock)
+        return metric ? metric : event_find(benchmark, event, ":u");
+    return metric && !metric->info.user_only ? metric : NULL;
 }
 
 static void metric_summarise(const struct benchmark *benchmark, struct metric *metric,
@@ -117,17 +113,11 @@ static void sum_fill(const struct benchmark *benchmark, struct metric *sum,
     }
 }
 
-/* Clocks and tracepoints do not split by mode: the sum of their two forms would count twice. */
-static bool event_splits_by_mode(const char *base)
-{
-    return !strchr(base, ':') && !text_ends_with(base, "-clock");
-}
-
 static void sum_generate(struct benchmark *benchmark, size_t user_index, const char *base)
 {
     const struct metric *user = &benchmark->metrics.items[user_index];
     const struct metric *kernel = event_find(benchmark, base, ":k");
-    if (!counted_together(user, kernel) || kernel->info.user_only || !event_splits_by_mode(base) ||
+    if (!counted_together(user, kernel) || kernel->info.user_only || !metric_splits_by_mode(base) ||
         benchmark_find_event(benchmark, base) || benchmark_find_metric(benchmark, base))
         return;
     size_t kernel_index = (size_t)(kernel - benchmark->metrics.items);
@@ -159,12 +149,6 @@ static void sums_generate(struct benchmark *benchmark)
     }
 }
 
-static void ratio_add(ratio_list *ratios, const char *name, const char *modifier,
-                      const struct metric *top, const struct metric *bottom)
-{
-    *array_push(ratios) = (struct ratio){xasprintf("%s%s", name, modifier), top, bottom};
-}
-
 static bool marks_exceed(const struct metric *metric, double share)
 {
     return metric->footprint_total > share * total_over(metric, metric);
@@ -176,50 +160,40 @@ static bool events_comparable(const struct metric *a, const struct metric *b)
            !marks_exceed(a, EVENT_MARKS_SHARE_MAX) && !marks_exceed(b, EVENT_MARKS_SHARE_MAX);
 }
 
-static void miss_ratios_find(const struct benchmark *benchmark, ratio_list *ratios)
+/* The metric that the rule divides top by, or NULL if their ratio would mislead. */
+static const struct metric *bottom_find(const struct benchmark *benchmark,
+                                        const struct ratio_rule *rule, const struct metric *top,
+                                        const char *event)
 {
-    ARRAY_EACH (misses, &benchmark->metrics) {
-        char *event, *name;
-        if (!metric_has_value(misses) || !misses->info.event ||
-            benchmark_find_event(benchmark, misses->info.event) != misses ||
-            !event_name_miss_ratio(misses->info.event, &event, &name))
-            continue;
-        const struct metric *accesses = benchmark_find_event(benchmark, event);
-        if (events_comparable(misses, accesses) && metric_has_value(accesses))
-            ratio_add(ratios, name, "", misses, accesses);
-        free(event);
-        free(name);
+    if (rule->per_mode) {
+        const struct metric *bottom = event_find(benchmark, event, "");
+        return top == event_find(benchmark, top->info.event, "") && events_comparable(top, bottom)
+                   ? bottom
+                   : NULL;
     }
+    const struct metric *bottom = both_modes_find(benchmark, event);
+    bool sound = metric_traits(event).wall_clock ? !marks_exceed(top, CLOCK_MARKS_SHARE_MAX)
+                                                 : counted_together(top, bottom);
+    return sound && top == both_modes_find(benchmark, rule->top) ? bottom : NULL;
 }
 
-static ratio_list ratios_find(const struct benchmark *benchmark)
+static void ratio_add(struct benchmark *benchmark, const struct ratio_rule *rule,
+                      const struct metric *top)
 {
-    static const char *const modifiers[] = {"", ":u", ":k"};
-    ratio_list ratios = {0};
-    for (size_t i = 0; i < COUNT_OF(modifiers); i++) {
-        const struct metric *cycles = event_find(benchmark, "cycles", modifiers[i]);
-        const struct metric *instructions = event_find(benchmark, "instructions", modifiers[i]);
-        if (events_comparable(cycles, instructions)) {
-            ratio_add(&ratios, "cpi", modifiers[i], cycles, instructions);
-            ratio_add(&ratios, "ipc", modifiers[i], instructions, cycles);
-        }
-    }
-    const struct metric *clock = task_clock_find(benchmark);
-    const struct metric *cycles = event_find(benchmark, "cycles", "");
-    const struct metric *time = event_find(benchmark, METRIC_TIME, "");
-    if (counted_together(cycles, clock) && !cycles->info.user_only)
-        ratio_add(&ratios, "ghz", "", cycles, clock);
-    if (clock && time && !marks_exceed(clock, CLOCK_MARKS_SHARE_MAX))
-        ratio_add(&ratios, "cpus-used", "", clock, time);
-    miss_ratios_find(benchmark, &ratios);
-    return ratios;
-}
-
-static void ratios_free(ratio_list *ratios)
-{
-    ARRAY_EACH (ratio, ratios)
-        free(ratio->name);
-    array_free(ratios);
+    char *name, *event;
+    if (!top->info.event || !ratio_rule_apply(rule, top->info.event, &name, &event))
+        return;
+    const struct metric *bottom = bottom_find(benchmark, rule, top, event);
+    const struct metric *all = benchmark->metrics.items;
+    double value = bottom ? top->total / total_over(bottom, top) : NAN;
+    if (isfinite(value))
+        *array_push(&benchmark->derived) = (struct derived){.name = xstrdup(name),
+                                                            .rule = rule,
+                                                            .top = (size_t)(top - all),
+                                                            .bottom = (size_t)(bottom - all),
+                                                            .value = value};
+    free(name);
+    free(event);
 }
 
 static void derived_compute(struct benchmark *benchmark)
@@ -227,29 +201,9 @@ static void derived_compute(struct benchmark *benchmark)
     ARRAY_EACH (derived, &benchmark->derived)
         free(derived->name);
     benchmark->derived.count = 0;
-    ratio_list ratios = ratios_find(benchmark);
-    ARRAY_EACH (ratio, &ratios) {
-        double value = ratio->top->total / total_over(ratio->bottom, ratio->top);
-        if (isfinite(value))
-            *array_push(&benchmark->derived) = (struct derived){xstrdup(ratio->name), value};
-    }
-    ratios_free(&ratios);
-}
-
-bool summary_ratio_inputs(const struct benchmark *benchmark, const char *name,
-                          const struct metric **top, const struct metric **bottom)
-{
-    bool found = false;
-    ratio_list ratios = ratios_find(benchmark);
-    ARRAY_EACH (ratio, &ratios) {
-        if (strcmp(ratio->name, name) == 0) {
-            *top = ratio->top;
-            *bottom = ratio->bottom;
-            found = true;
-        }
-    }
-    ratios_free(&ratios);
-    return found;
+    for (const struct ratio_rule *rule = ratio_rules; rule->name; rule++)
+        ARRAY_EACH (metric, &benchmark->metrics)
+            ratio_add(benchmark, rule, metric);
 }
 
 void summary_compute(struct result *result)

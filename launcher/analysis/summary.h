@@ -6,7 +6,3 @@
 /* Sets each benchmark's ops and derived metrics and each metric's total, ops, per_op, per_second,
  * ci and bounds, and adds the metrics generated from :u and :k. It may be called again. */
 void summary_compute(struct result *result);
-
-/* The two metrics whose totals, in any one run, give the derived ratio of that name. */
-bool summary_ratio_inputs(const struct benchmark *benchmark, const char *name,
-                          const struct metric **top, const struct metric **bottom);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/event_name.h"
+#include "model/metric_traits.h"
 
 #include <string.h>
 
@@ -39,7 +40,7 @@ static void channel_describe(struct channel *channel, const struct plan_event *e
     metric_info_copy(&channel->info, &event->info);
     channel->scale = event->scale;
     channel->disturbed_by = DISTURBED_BY_SETUP;
-    if (!strstr(event->info.event, "faults") && !event->symbol)
+    if (!metric_traits(event->info.event).faults && !event->symbol)
         channel->disturbed_by |= DISTURBED_BY_STALL;
     if (event->usage)
         channel->disturbed_by |= DISTURBED_BY_PROCESSES;

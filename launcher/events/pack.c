@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "events/open_errors.h"
 #include "model/event_name.h"
+#include "model/ratios.h"
 
 #include <errno.h>
 #include <string.h>
@@ -176,24 +177,9 @@ static void braces_place(struct packer *packer, unsigned braces)
     array_free(&members);
 }
 
-/* Whether a derived metric divides the first by the second. */
-static bool events_form_ratio(const char *dividend, const char *divisor)
-{
-    if (event_name_is(dividend, "instructions"))
-        return event_name_is(divisor, "cycles") &&
-               text_equal(event_name_modifier(dividend), event_name_modifier(divisor));
-    char *accesses, *ratio;
-    if (!event_name_miss_ratio(dividend, &accesses, &ratio))
-        return false;
-    bool found = text_equal(accesses, divisor);
-    free(accesses);
-    free(ratio);
-    return found;
-}
-
 static bool names_share_ratio(const char *a, const char *b)
 {
-    return events_form_ratio(a, b) || events_form_ratio(b, a);
+    return ratio_divides(a, b) || ratio_divides(b, a);
 }
 
 /* As e:u and e:k do. */

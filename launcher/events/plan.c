@@ -1,10 +1,12 @@
 #include "events/plan.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "events/access.h"
 #include "events/names/expand.h"
 #include "events/open_errors.h"
 #include "events/pack.h"
+#include "model/metric_traits.h"
 
 #include <string.h>
 
@@ -59,7 +61,8 @@ static void software_group_add(struct plan *plan, const event_list *events,
 static char *coverage_warning(const struct event *event, struct machine *machine, bool system_wide)
 {
     const struct metric_info *info = &event->planned.info;
-    if (info->status == METRIC_COUNTED && event->modeless && strstr(info->event, "-clock:u"))
+    if (info->status == METRIC_COUNTED && metric_traits(info->event).cpu_clock &&
+        text_ends_with(info->event, ":u"))
         return xasprintf("%s includes kernel time: the clocks do not tell modes apart", info->key);
     if (event_needs_counter(event) && event->kind == GROUP_UNCORE && !system_wide)
         return xasprintf("%s counts the whole machine, not only the target", info->key);

@@ -3,6 +3,7 @@
 
 #include "model/metric.h"
 #include "model/pairs.h"
+#include "model/ratios.h"
 
 /* The name of imported counts whose file tells no command. */
 #define BENCHMARK_IMPORTED "imported"
@@ -29,8 +30,11 @@ struct benchmark_run {
     double *window_ops;
 };
 
+/* A ratio of two of the benchmark's metrics. */
 struct derived {
     char *name;
+    const struct ratio_rule *rule;
+    size_t top, bottom; /* indexes in the metrics */
     double value;
 };
 

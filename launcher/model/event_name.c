@@ -1,20 +1,17 @@
 #include "model/event_name.h"
 
-#include "base/array.h"
+#include "base/alloc.h"
 #include "base/text.h"
+#include "model/builtin_event.h"
 
 #include <string.h>
-#include <strings.h>
 
-static const char *const aliases[][2] = {
-    {"cpu-cycles", "cycles"},
-    {"branch-instructions", "branches"},
-    {"idle-cycles-frontend", "stalled-cycles-frontend"},
-    {"idle-cycles-backend", "stalled-cycles-backend"},
-    {"faults", "page-faults"},
-    {"cs", "context-switches"},
-    {"migrations", "cpu-migrations"},
-};
+/* A cache's bare name, which perf takes for its loads, is too often some other word: "node". */
+static bool builtin_find_named(const char *name, struct builtin *builtin)
+{
+    return builtin_find(name, builtin) && builtin->type != PERF_TYPE_RAW &&
+           (builtin->type != PERF_TYPE_HW_CACHE || strchr(name, '-'));
+}
 
 /* Where the modifiers start in name, or its end. */
 static const char *modifiers_find(const char *name)
@@ -44,10 +41,8 @@ char *event_name_canonical(const char *name)
     if (*modifiers)
         modifiers[modifiers[-1] == ':' ? -1 : 0] = '\0';
 
-    const char *base = spelling;
-    for (size_t i = 0; i < COUNT_OF(aliases); i++)
-        if (strcasecmp(base, aliases[i][0]) == 0 || strcasecmp(base, aliases[i][1]) == 0)
-            base = aliases[i][1];
+    struct builtin builtin;
+    const char *base = builtin_find_named(spelling, &builtin) ? builtin.name : spelling;
     const char *modifier = user == kernel ? "" : user ? ":u" : ":k";
     char *canonical = xasprintf("%s%s%s%s", base, closed ? "/" : "", apart, modifier);
     free(spelling);
@@ -66,31 +61,11 @@ bool event_name_is(const char *canonical, const char *base)
            canonical + strlen(base) == event_name_modifier(canonical);
 }
 
-bool event_name_repeatable(const char *canonical)
+bool event_name_is_builtin(const char *canonical)
 {
-    static const char *const events[] = {"instructions", "branches", "page-faults", "minor-faults"};
-    static const char *const families[] = {"syscalls:", "raw_syscalls:", "entry/"};
-    for (size_t i = 0; i < COUNT_OF(events); i++)
-        if (event_name_is(canonical, events[i]))
-            return true;
-    for (size_t i = 0; i < COUNT_OF(families); i++)
-        if (text_starts_with(canonical, families[i]))
-            return true;
-    return false;
-}
-
-bool event_name_miss_ratio(const char *canonical, char **accesses, char **ratio)
-{
-    const char *modifier = event_name_modifier(canonical);
-    int length = (int)(modifier - canonical) - (int)strlen("-misses");
-    if (length <= 0 || !text_starts_with(canonical + length, "-misses"))
-        return false;
-    char *stem = xstrndup(canonical, (size_t)length);
-    const char *plural = strcmp(stem, "cache") == 0   ? "-references"
-                         : text_ends_with(stem, "ch") ? "es"
-                                                      : "s";
-    *accesses = xasprintf("%s%s%s", stem, plural, modifier);
-    *ratio = xasprintf("%s-miss-ratio%s", stem, modifier);
-    free(stem);
-    return true;
+    struct builtin builtin;
+    char *base = xstrndup(canonical, (size_t)(event_name_modifier(canonical) - canonical));
+    bool found = builtin_find_named(base, &builtin);
+    free(base);
+    return found;
 }

@@ -16,9 +16,5 @@ bool event_name_is(const char *canonical, const char *base);
 /* ":u", ":k" or "". */
 const char *event_name_modifier(const char *canonical);
 
-/* Whether the same work always moves it equally. */
-bool event_name_repeatable(const char *canonical);
-
-/* For a ...-misses event, the event that it is a share of, with the same modifier, and the name of
- * that share: "branches" and "branch-miss-ratio". The caller frees both. */
-bool event_name_miss_ratio(const char *canonical, char **accesses, char **ratio);
+/* Whether perf knows it on every machine. This tells events from other words in a file. */
+bool event_name_is_builtin(const char *canonical);

@@ -1,5 +1,8 @@
 #include "base/array.h"
+#include "model/builtin_event.h"
 #include "model/event_name.h"
+#include "model/metric_traits.h"
+#include "model/ratios.h"
 #include "unit.h"
 
 TEST(spellings_of_one_event_agree)
@@ -10,6 +13,11 @@ TEST(spellings_of_one_event_agree)
         {"cycles:Gu", "cycles:G:u"},
         {"cycles:h", "cycles:h"},
         {"faults:u", "page-faults:u"},
+        {"l1d-load-misses", "L1-dcache-load-misses"},
+        {"Data-TLB-write-miss:u", "dTLB-store-misses:u"},
+        {"INSTRUCTIONS", "instructions"},
+        {"node", "node"},
+        {"r00c0", "r00c0"},
         {"cpu-clock:uhH", "cpu-clock:u"},
         {"cpu_core/cycles/u", "cpu_core/cycles/:u"},
         {"cpu_core/cycles:u/", "cpu_core/cycles/:u"},
@@ -19,7 +27,10 @@ TEST(spellings_of_one_event_agree)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *canonical = event_name_canonical(cases[i][0]);
+        char *again = event_name_canonical(canonical);
         CU_ASSERT_STRING_EQUAL(canonical, cases[i][1]);
+        CU_ASSERT_STRING_EQUAL(again, canonical);
+        free(again);
         free(canonical);
     }
 }
@@ -31,13 +42,35 @@ TEST(misses_know_their_accesses)
         {"cache-misses:u", "cache-references:u", "cache-miss-ratio:u"},
         {"LLC-load-misses", "LLC-loads", "LLC-load-miss-ratio"},
     };
-    char *accesses, *ratio;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        REQUIRE(event_name_miss_ratio(cases[i][0], &accesses, &ratio));
+        const struct ratio_rule *rule = ratio_rule_find(cases[i][2]);
+        char *ratio, *accesses;
+        REQUIRE(rule && ratio_rule_apply(rule, cases[i][0], &ratio, &accesses));
         CU_ASSERT_STRING_EQUAL(accesses, cases[i][1]);
         CU_ASSERT_STRING_EQUAL(ratio, cases[i][2]);
+        CU_ASSERT_TRUE(ratio_divides(cases[i][0], cases[i][1]));
+        CU_ASSERT_FALSE(ratio_divides(cases[i][1], cases[i][0]));
         free(accesses);
         free(ratio);
     }
-    CU_ASSERT_FALSE(event_name_miss_ratio("cycles", &accesses, &ratio));
+    CU_ASSERT_FALSE(ratio_divides("instructions:u", "cycles"));
+    CU_ASSERT_PTR_NULL(ratio_rule_find("cycles"));
+}
+
+static void software_trait_check(void *context, const struct builtin *builtin)
+{
+    (void)context;
+    CU_ASSERT_EQUAL(metric_traits(builtin->name).software, builtin->type == PERF_TYPE_SOFTWARE);
+}
+
+TEST(traits_go_by_the_whole_name_or_the_family)
+{
+    builtin_each(software_trait_check, NULL);
+    CU_ASSERT_TRUE(metric_traits("task-clock:u").cpu_clock);
+    CU_ASSERT_TRUE(metric_traits("syscalls:sys_enter_read").repeatable);
+    CU_ASSERT_TRUE(metric_traits("entry/main/").function_calls);
+    CU_ASSERT_FALSE(metric_traits("entry").function_calls);
+    CU_ASSERT_FALSE(metric_traits("timer:hrtimer_start").wall_clock);
+    CU_ASSERT_FALSE(metric_traits("instructions-lost").repeatable);
+    CU_ASSERT_FALSE(metric_traits("").wall_clock);
 }

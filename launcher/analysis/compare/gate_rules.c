@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/event_name.h"
+#include "model/metric_traits.h"
 
 #include <string.h>
 
@@ -38,17 +39,6 @@ static bool choice_matches(const struct metric_choice *choice, const char *event
 static bool choice_covers(const struct metric_choice *choice, const struct metric_info *metric)
 {
     return text_equal(metric->key, choice->name) || choice_matches(choice, metric->event);
-}
-
-static bool event_is_speed(const char *event)
-{
-    return event_name_is(event, "ipc") || event_name_is(event, "ghz");
-}
-
-static bool event_is_ratio(const char *event)
-{
-    return event_is_speed(event) || event_name_is(event, "cpi") ||
-           event_name_is(event, "cpus-used") || strstr(event, "-miss-ratio");
 }
 
 static void names_collect(struct intern *names, const struct result *result)
@@ -100,7 +90,7 @@ int gate_rules_resolve(struct gate_rules *rules, const struct result *const side
     int status = 0;
     /* A ratio is absent wherever its inputs are unsupported, so its threshold is no misspelling. */
     ARRAY_EACH (choice, &rules->thresholds)
-        if (!choice_find(choice, &names) && !event_is_ratio(choice->event))
+        if (!choice_find(choice, &names) && !ratio_rule_find(choice->event))
             status = choice_refuse(choice, "--threshold", &names, error);
     ARRAY_EACH (choice, &rules->metrics)
         if (!choice_find(choice, &names))
@@ -109,20 +99,12 @@ int gate_rules_resolve(struct gate_rules *rules, const struct result *const side
     return status;
 }
 
-static bool metric_gates_by_default(const struct metric_info *metric)
-{
-    static const char *const noisy[] = {"task-clock", "context-switches", "cpu-migrations"};
-    for (size_t i = 0; i < COUNT_OF(noisy); i++)
-        if (event_name_is(metric->event, noisy[i]))
-            return false;
-    return !event_is_ratio(metric->event);
-}
-
 void gate_rules_apply(const struct gate_rules *rules, const struct metric_info *metric,
                       struct comparison_row *row)
 {
-    row->higher_is_better = event_is_speed(metric->event);
-    row->gating = !rules->metrics.count && metric_gates_by_default(metric);
+    const struct ratio_rule *ratio = ratio_rule_find(metric->event);
+    row->higher_is_better = ratio && ratio->is_speed;
+    row->gating = !rules->metrics.count && !ratio && !metric_traits(metric->event).noisy;
     ARRAY_EACH (choice, &rules->metrics)
         row->gating |= choice_covers(choice, metric);
     row->threshold = rules->threshold;

@@ -1,8 +1,7 @@
 #include "analysis/compare/rows.h"
 
-#include "analysis/summary.h"
 #include "base/text.h"
-#include "model/event_name.h"
+#include "model/metric_traits.h"
 
 #include <string.h>
 
@@ -36,9 +35,8 @@ static void quantity_add_metric(quantity_list *list, const struct benchmark *ben
 static void quantity_add_ratio(quantity_list *list, const struct benchmark *benchmark,
                                const struct derived *ratio)
 {
-    const struct metric *top, *bottom;
-    if (!summary_ratio_inputs(benchmark, ratio->name, &top, &bottom))
-        return;
+    const struct metric *top = &benchmark->metrics.items[ratio->top];
+    const struct metric *bottom = &benchmark->metrics.items[ratio->bottom];
     struct quantity *quantity = array_push(list);
     quantity->scope = benchmark->scope;
     quantity->info = (struct metric_info){
@@ -125,14 +123,13 @@ static char *mismatch_explain(const struct quantity *base, const struct quantity
 static struct evidence evidence_make(size_t row, const struct quantity *base,
                                      const struct quantity *new)
 {
-    const char *event = base->info.event;
-    bool faults = event_name_is(event, "page-faults") || event_name_is(event, "minor-faults");
+    struct metric_traits traits = metric_traits(base->info.event);
     return (struct evidence){
         .row = row,
         .sides = {base->values, new->values},
-        .repeatable = event_name_repeatable(event),
+        .repeatable = traits.repeatable,
         .estimated = base->info.status == METRIC_ESTIMATED || new->info.status == METRIC_ESTIMATED,
-        .wobble = faults ? FAULT_WOBBLE / fmin(base->least_ops, new->least_ops) : 0,
+        .wobble = traits.faults ? FAULT_WOBBLE / fmin(base->least_ops, new->least_ops) : 0,
         .wobble_unsure = base->ops_unknown || new->ops_unknown,
     };
 }

@@ -1,7 +1,7 @@
 #include "analysis/windows/footprint.h"
 
-#include "base/text.h"
 #include "model/event_name.h"
+#include "model/metric_traits.h"
 
 #include <string.h>
 
@@ -23,9 +23,8 @@ bool footprint_is_exact(const struct channel *channel)
 {
     const char *event = channel->info.event;
     bool user_mode = channel->info.user_only || strcmp(event_name_modifier(event), ":u") == 0;
-    return channel->counts_calls || text_starts_with(event, "entry/") ||
-           (user_mode &&
-            (event_name_is(event, "instructions") || event_name_is(event, "branches")));
+    struct metric_traits traits = metric_traits(event);
+    return channel->counts_calls || traits.function_calls || (user_mode && traits.exact_in_user);
 }
 
 static int kind_of(const struct mark *mark)

@@ -1,6 +1,6 @@
 #include "analysis/windows/warnings.h"
 
-#include "model/event_name.h"
+#include "model/metric_traits.h"
 
 #include <sys/param.h>
 
@@ -111,7 +111,7 @@ void advice_on_benchmark(struct advice *advice, const struct publication *public
         if (publish_footprint_share(publication, place) > FOOTPRINT_SHARE_MAX)
             string_list_addf(&heavy, "%s%s", channel->info.key,
                              footprint_is_exact(channel) ? " taken off" : "");
-        if ((place == ROW_TIME || event_name_repeatable(channel->info.event)) &&
+        if ((place == ROW_TIME || metric_traits(channel->info.event).repeatable) &&
             advice_drifts(samples, run->window_count))
             string_list_add(&drifting, channel->info.key);
         scaled |= metric->running < 1 && !channel->prescaled;

@@ -8,6 +8,7 @@
 #include "events/names/vendor.h"
 #include "events/open_errors.h"
 #include "model/event_name.h"
+#include "model/metric_traits.h"
 
 #include <errno.h>
 #include <linux/hw_breakpoint.h>
@@ -29,9 +30,8 @@ static struct perf_event_attr *encoding_add(struct event *event, struct machine 
 static void software_classify(struct event *event, const struct builtin *builtin)
 {
     event->kind = GROUP_SOFTWARE;
-    event->modeless = text_ends_with(builtin->name, "-clock");
-    event->kernel_only = text_ends_with(builtin->name, "-switches") ||
-                         builtin->config == PERF_COUNT_SW_CPU_MIGRATIONS;
+    event->modeless = metric_traits(builtin->name).cpu_clock;
+    event->kernel_only = metric_traits(builtin->name).kernel_only;
     if (event->modeless)
         xreplace(&event->planned.info.unit, "ns");
 }

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "model/event_name.h"
+#include "model/metric_traits.h"
 
 #include <string.h>
 
@@ -51,6 +52,5 @@ enum event_match sampled_event_match(const char *a, const char *b)
 
 bool sampled_event_is_clock(const char *name)
 {
-    return sampled_event_match(name, "cpu-clock") != MATCH_NONE ||
-           sampled_event_match(name, "task-clock") != MATCH_NONE;
+    return metric_traits(name).cpu_clock;
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/event_name.h"
+#include "model/metric_traits.h"
 
 #include <stdio.h>
 
@@ -31,9 +32,11 @@ struct event_rows {
 
 bool count_line_is_bare_clock(const struct count_line *row)
 {
-    struct field event = row->event;
-    return !row->unit.size && ((event.size >= 10 && strncmp(event.text, "task-clock", 10) == 0) ||
-                               (event.size >= 9 && strncmp(event.text, "cpu-clock", 9) == 0));
+    if (row->unit.size)
+        return false;
+    char event[32];
+    snprintf(event, sizeof event, "%.*s", (int)row->event.size, row->event.text);
+    return metric_traits(event).cpu_clock;
 }
 
 /* Clocks go into ns. */
@@ -47,7 +50,7 @@ static struct field unit_convert(const struct count_line *row, double *value)
 }
 
 static int event_rows_create(struct count_table *table, struct field name, struct field unit,
-                          struct error *error)
+                             struct error *error)
 {
     if (table->events.count == EVENTS_MAX)
         return input_error(table->input, error, "more than the limit of %d events", EVENTS_MAX);
@@ -177,7 +180,7 @@ int count_table_add(struct count_table *table, const struct count_entry *entry, 
         id = table->events.items[id].twin;
     }
     struct event_rows *rows = &table->events.items[id];
-    sum_add(&rows->sum, &entry->count, text_starts_with(rows->info.event, "duration_time"));
+    sum_add(&rows->sum, &entry->count, metric_traits(rows->info.event).wall_clock);
     table->row_count++;
     table->last_event = id;
     return 0;
@@ -234,8 +237,7 @@ static void channel_explain(struct channel *channel, const struct event_rows *ro
 static double event_rows_busy_ns(const struct event_rows *rows)
 {
     const struct interval_sum *sum = &rows->sum;
-    bool is_clock = event_name_is(rows->info.event, "task-clock") ||
-                    event_name_is(rows->info.event, "cpu-clock");
+    bool is_clock = metric_traits(rows->info.event).cpu_clock;
     return is_clock && sum->share_rows ? sum->increment.value : sum->increment.enabled_ns;
 }
 
@@ -286,15 +288,6 @@ static void increment_complete(const struct interval_sum *sum, struct increment 
     increment->running_ns = increment->enabled_ns * (sum->shares / (double)sum->share_rows);
 }
 
-static bool event_rows_is_software(const struct event_rows *rows)
-{
-    static const char *const words[] = {"-clock", "-faults", "context-switches", "cpu-migrations"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strstr(rows->info.event, words[i]))
-            return true;
-    return false;
-}
-
 /* Where rows tell only runtimes, unequal ones show that events took turns on the counters. Even the
  * longest may then be partial, unless an event that needs no counter was as long. */
 static void runtimes_compare(struct count_table *table)
@@ -303,16 +296,16 @@ static void runtimes_compare(struct count_table *table)
     bool took_turns = false;
     ARRAY_EACH (rows, &table->events) {
         longest_ns = fmax(longest_ns, rows->sum.bare_running_ns);
-        if (event_rows_is_software(rows))
+        if (metric_traits(rows->info.event).software)
             whole_ns = fmax(whole_ns, rows->sum.bare_running_ns);
     }
     if (longest_ns == 0)
         return;
     ARRAY_EACH (rows, &table->events)
-        took_turns |= rows->sum.bare_running_ns > 0 && !event_rows_is_software(rows) &&
+        took_turns |= rows->sum.bare_running_ns > 0 && !metric_traits(rows->info.event).software &&
                       rows->sum.bare_running_ns < SAME_RUNTIME * longest_ns;
     ARRAY_EACH (rows, &table->events)
-        rows->partial |= took_turns && !event_rows_is_software(rows) &&
+        rows->partial |= took_turns && !metric_traits(rows->info.event).software &&
                          (whole_ns == 0 || rows->sum.bare_running_ns < SAME_RUNTIME * whole_ns);
     if (took_turns)
         result_warn(table->result,

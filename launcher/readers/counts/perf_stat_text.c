@@ -4,7 +4,6 @@
  */
 #include "base/text.h"
 #include "model/event_name.h"
-#include "readers/counts/generic_event.h"
 #include "readers/counts/perf_stat.h"
 #include "readers/formats.h"
 
@@ -28,7 +27,8 @@ static bool word_is_time(struct field word)
 static bool event_is_common(struct field event)
 {
     char *name = xstrndup(event.text, event.size), *canonical = event_name_canonical(name);
-    bool common = generic_event_is(canonical) || text_starts_with(canonical, "cpu_core/") ||
+    bool common = event_name_is_builtin(canonical) || event_name_is(canonical, "duration_time") ||
+                  text_starts_with(canonical, "cpu_core/") ||
                   text_starts_with(canonical, "cpu_atom/");
     free(canonical);
     free(name);

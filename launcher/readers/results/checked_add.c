@@ -53,11 +53,10 @@ struct metric *checked_add_metric(struct benchmark *benchmark, struct metric_inf
     }
     if (name_check(info.key, error) < 0)
         return NULL;
-    char *canonical = NULL;
-    if (!info.event) {
-        info.event = canonical = event_name_canonical(info.key);
-        info.user_only |= text_ends_with(canonical, ":u");
-    }
+    /* An earlier release may have stored a spelling that it did not know for an alias. */
+    char *canonical = event_name_canonical(info.event ? info.event : info.key);
+    info.user_only |= !info.event && text_ends_with(canonical, ":u");
+    info.event = canonical;
     struct metric *metric = benchmark_add_metric(benchmark, &info);
     free(canonical);
     return metric;

@@ -1,7 +1,7 @@
 /* Google Benchmark's JSON. Each repetition is a run of one window. */
 #include "base/text.h"
 #include "model/event_name.h"
-#include "readers/counts/generic_event.h"
+#include "model/metric_traits.h"
 #include "readers/formats.h"
 #include "readers/results/checked_add.h"
 #include "readers/results/json_document.h"
@@ -45,7 +45,8 @@ static int counter_store(struct result *result, struct benchmark *benchmark, con
     struct metric_info info = {(char *)key, event_name_canonical(lower), "count"};
     int status = 0;
     if (strcmp(key, "allocs_per_iter") == 0 ||
-        (strcmp(key, lower) != 0 && generic_event_is(info.event) && !strstr(lower, "clock")))
+        (strcmp(key, lower) != 0 && event_name_is_builtin(info.event) &&
+         !metric_traits(info.event).cpu_clock))
         status = value_store(benchmark, info, value, error);
     else
         result_warn(result,

@@ -43,7 +43,7 @@ void result_github_action_write(FILE *stream, const void *data)
             if (isfinite(metric->per_op))
                 json_writer_put(&writer, NULL, metric_json(&names, title, windows, metric));
         ARRAY_EACH (derived, &(*each)->derived)
-            if (export_ratio_is_cost(derived))
+            if (derived->rule->is_cost)
                 json_writer_put(&writer, NULL,
                                 row_json(&names, title, derived->name, "ratio", derived->value));
         free(windows);

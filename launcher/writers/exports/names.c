@@ -17,8 +17,3 @@ const char *export_name_claim(struct intern *taken, char *name)
     free(name);
     return intern_text(taken, id);
 }
-
-bool export_ratio_is_cost(const struct derived *derived)
-{
-    return text_starts_with(derived->name, "cpi") || strstr(derived->name, "-miss-ratio");
-}

@@ -2,11 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
-#include "model/benchmark.h"
 
 /* Takes over the name, and gives it as UTF-8 with "#2", "#3"... added if it is in taken already.
  * The result lasts as long as taken. */
 const char *export_name_claim(struct intern *taken, char *name);
-
-/* Whether less of this ratio is better, as it is of every metric. */
-bool export_ratio_is_cost(const struct derived *derived);

@@ -1,5 +1,6 @@
 #include "writers/result/html_timeline.h"
 
+#include "model/metric_traits.h"
 #include "writers/text/escape.h"
 #include "writers/text/number_format.h"
 #include "writers/text/terminal.h"
@@ -109,7 +110,7 @@ static void lane_print(const struct chart *chart, size_t event, double peak, int
     const char *name = timeline->events.items[event];
     fprintf(chart->stream, "\"/>\n<text x=\"4\" y=\"%d\">", top + 15);
     escape_html(chart->stream, name);
-    bool clock = strstr(name, "task-clock") || strstr(name, "cpu-clock");
+    bool clock = metric_traits(name).cpu_clock;
     fprintf(chart->stream, " <tspan class=\"muted\">up to %s%s</tspan></text>\n",
             figure_scaled(clock ? peak / 1e9 : peak, NULL).text, clock ? " CPUs" : " a second");
 }

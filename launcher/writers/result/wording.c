@@ -21,8 +21,8 @@ struct figure describe_margin(const struct metric *metric)
 
 struct figure describe_ratio(const struct derived *derived)
 {
-    return strstr(derived->name, "-miss-ratio") ? figure_percent(derived->value)
-                                                : figure_scaled(derived->value, NULL);
+    return derived->rule->percent ? figure_percent(derived->value)
+                                  : figure_scaled(derived->value, NULL);
 }
 
 const char *describe_edges(const struct benchmark *benchmark)

@@ -1,0 +1,45 @@
+#include "model/metric_traits.h"
+
+#include "model/metric.h"
+
+#include <string.h>
+
+/* A name that ends in : or / stands for all events that start with it. */
+static const struct {
+    const char *name;
+    struct metric_traits traits;
+} known[] = {
+    {METRIC_TIME, {.wall_clock = true}},
+    {"duration_time", {.wall_clock = true}},
+    {"task-clock", {.software = true, .cpu_clock = true, .noisy = true}},
+    {"cpu-clock", {.software = true, .cpu_clock = true}},
+    {"context-switches", {.software = true, .kernel_only = true, .noisy = true}},
+    {"cpu-migrations", {.software = true, .kernel_only = true, .noisy = true}},
+    {"cgroup-switches", {.software = true, .kernel_only = true}},
+    {"page-faults", {.software = true, .faults = true, .repeatable = true}},
+    {"minor-faults", {.software = true, .faults = true, .repeatable = true}},
+    {"major-faults", {.software = true, .faults = true}},
+    {"alignment-faults", {.software = true, .faults = true}},
+    {"emulation-faults", {.software = true, .faults = true}},
+    {"instructions", {.repeatable = true, .exact_in_user = true}},
+    {"branches", {.repeatable = true, .exact_in_user = true}},
+    {"syscalls:", {.system_calls = true, .repeatable = true}},
+    {"raw_syscalls:", {.system_calls = true, .repeatable = true}},
+    {"entry/", {.function_calls = true, .repeatable = true}},
+};
+
+struct metric_traits metric_traits(const char *event)
+{
+    size_t stem = strcspn(event, ":/");
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        size_t length = strlen(known[i].name);
+        if (length >= stem && strncmp(event, known[i].name, length) == 0)
+            return known[i].traits;
+    }
+    return (struct metric_traits){0};
+}
+
+bool metric_splits_by_mode(const char *event)
+{
+    return !strchr(event, ':') && !metric_traits(event).cpu_clock;
+}

@@ -1,0 +1,23 @@
+/* What kind of quantity a metric is. Other files ask here and do not look at a metric's name. */
+#pragma once
+
+#include <stdbool.h>
+
+struct metric_traits {
+    bool wall_clock;     /* elapsed time, in ns */
+    bool cpu_clock;      /* time on a CPU, in ns, whichever mode it was asked for */
+    bool software;       /* the kernel counts it without a hardware counter */
+    bool kernel_only;    /* reads 0 where the kernel is excluded */
+    bool faults;         /* page faults and other traps */
+    bool system_calls;   /* entries into or exits from system calls */
+    bool function_calls; /* entries into a function */
+    bool repeatable;     /* the same work always moves it equally */
+    bool exact_in_user;  /* in user mode, the same code gives the same count to the last one */
+    bool noisy;          /* says as much about the machine as about the code: it does not gate */
+};
+
+/* The event is a canonical name. An unknown one has no traits. */
+struct metric_traits metric_traits(const char *event);
+
+/* Whether the event's :u and :k forms add up to it. Clocks and tracepoints would count twice. */
+bool metric_splits_by_mode(const char *event);
