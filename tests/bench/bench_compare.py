@@ -6,7 +6,7 @@ import sys
 from harness import PERFWRAP, ROOT, SCRATCH, cost, interleaved, report, seconds
 
 sys.path.append(str(ROOT / "tests/cli"))
-from invented import bench, save_pair, suite
+from helpers.results import bench, result, save_pair
 
 BENCHMARKS = 5000
 METRICS = ["time", "task-clock", "page-faults", "cycles", "instructions"]
@@ -18,14 +18,14 @@ def files(count):
     generator = random.Random(count)
 
     def side():
-        return suite(
+        return result(
             *(
                 bench(
+                    f"benchmark {index}",
                     {
                         key: [round(generator.gauss(1000, 10), 3) for _ in range(10)]
                         for key in METRICS
                     },
-                    f"benchmark {index}",
                 )
                 for index in range(count)
             )

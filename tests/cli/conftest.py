@@ -6,7 +6,9 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import BUILD, NOBODY, load_result, perfwrap
+from helpers.machine import NOBODY
+from helpers.programs import BUILD, perfwrap
+from helpers.reading import load_result
 
 TRACEFS = Path("/sys/kernel/tracing")
 

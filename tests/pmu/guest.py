@@ -11,7 +11,9 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import BUILD, NOBODY, TIMEOUT_S, parse_result
+from helpers.machine import NOBODY
+from helpers.programs import BUILD, TIMEOUT_S
+from helpers.reading import parse_result
 
 CROSS = BUILD / "pmu"
 SYSROOT = CROSS / "sysroot"

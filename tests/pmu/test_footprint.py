@@ -2,7 +2,7 @@
 
 import shlex
 
-from support import benchmark, counted, parse_result
+from helpers.reading import benchmark, counted, parse_result
 
 SHARING = "r8:u,r11:u,inst_retired:u,cpu_cycles:u,stall_backend:u,stall_frontend:u"
 

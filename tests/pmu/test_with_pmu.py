@@ -4,7 +4,7 @@ are six general counters and one for cycles."""
 import json
 
 import pytest
-from support import benchmark, counted, parse_result, warned
+from helpers.reading import benchmark, counted, parse_result, warned
 
 INSTRUCTIONS_PER_OP = 10
 OPS_IN_200_MS = 10_000_000

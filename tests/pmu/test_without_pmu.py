@@ -1,6 +1,6 @@
 """A virtual machine that hides its PMU, as most do."""
 
-from support import benchmark, counted
+from helpers.reading import benchmark, counted
 
 CPU = "neoverse-n1,pmu=off"
 NO_PMU = {"status": "unsupported", "reason": "this virtual machine exposes no PMU"}

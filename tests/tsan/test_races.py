@@ -4,7 +4,8 @@ import os
 import platform
 
 import pytest
-from support import BUILD, benchmark, parse_result, perfwrap
+from helpers.programs import BUILD, perfwrap
+from helpers.reading import benchmark, parse_result
 
 SCOPES = pytest.mark.parametrize("scope", ["tree", "thread"])
 

@@ -4,21 +4,11 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 
 import pytest
-from support import (
-    BUILD,
-    GETPPID,
-    PERFWRAP,
-    TIMEOUT_S,
-    benchmark,
-    counted,
-    load_result,
-    perfwrap,
-    warned,
-    workload,
-)
+from helpers.machine import needs_root
+from helpers.programs import BUILD, GETPPID, PERFWRAP, TIMEOUT_S, perfwrap, wait_until, workload
+from helpers.reading import benchmark, counted, load_result, warned
 
 MISHAPS = workload("mishaps")
 SCOPES = pytest.mark.parametrize("scope", ["tree", "thread"])
@@ -140,13 +130,6 @@ def flood(tmp_path):
     return launcher, int(launcher.stdout.readline())
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + TIMEOUT_S
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 def test_a_full_ring_waits_and_flags_the_enclosing_window(tmp_path, tracefs):
     launcher, pid = flood(tmp_path)
     launcher.send_signal(signal.SIGSTOP)
@@ -204,17 +187,15 @@ def test_an_existing_preload_is_kept():
     assert done.stdout == f"libm.so.6:{(BUILD / 'libperfwrap.so').resolve()}\n"
 
 
+@needs_root
 def test_another_user_cannot_reach_the_control_directory(ordinary_user):
-    if os.geteuid() != 0:
-        pytest.skip("changing user needs root")
     script = 'stat -c %a "$PERFWRAP_CONTROL"; setpriv --reuid 65534 ls "$PERFWRAP_CONTROL/"'
     done = perfwrap("--", "sh", "-c", script, status=2)
     assert done.stdout == "700\n" and "Permission denied" in done.stderr
 
 
+@needs_root
 def test_a_set_uid_program_ignores_the_variable(ordinary_user):
-    if os.geteuid() != 0:
-        pytest.skip("making a set-uid program needs root")
     program = ordinary_user.copy(workload("windows"))
     program.chmod(0o4755)
     result = ordinary_user.measure("-e", "page-faults", "--", program, "plain")

@@ -1,11 +1,12 @@
 """perfwrap.h and the libraries, as users compile and link them."""
 
 import os
-import shutil
 import subprocess
 
 import pytest
-from support import BUILD, ROOT, benchmark, counted, warned
+from helpers.machine import need
+from helpers.programs import BUILD, ROOT
+from helpers.reading import benchmark, counted, warned
 
 MAIN = """
 #include <perfwrap.h>
@@ -41,8 +42,7 @@ STRICT = "-O2 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wcast-qual -Werror
 @pytest.fixture
 def build(tmp_path):
     def compile_program(compiler, *flags, libraries=()):
-        if not shutil.which(compiler):
-            pytest.skip(f"{compiler} is not installed")
+        need(compiler)
         (tmp_path / "main.c").write_text(MAIN)
         (tmp_path / "inner.c").write_text(INNER)
         command = [compiler, *STRICT, *flags, f"-I{ROOT / 'agent'}", "main.c", "inner.c"]

@@ -3,7 +3,8 @@
 import sys
 
 import pytest
-from support import GETPPID, benchmark, counted, warned, workload
+from helpers.programs import GETPPID, workload
+from helpers.reading import benchmark, counted, warned
 
 pytestmark = pytest.mark.usefixtures("tracefs")
 WINDOWS = workload("windows")

@@ -1,12 +1,12 @@
 """--agent changes nothing for programs that have no harness."""
 
 import os
-import shutil
 import sys
 
 import pytest
-from harness_support import calls_per_op, edges, run
-from support import BUILD, GETPPID, load_result, perfwrap
+from helpers.machine import need
+from helpers.programs import BUILD, GETPPID, perfwrap, run
+from helpers.reading import calls_per_op, edges, load_result
 
 HELLO_C = '#include <stdio.h>\nint main(void) { puts("hello"); return 7; }\n'
 HELLO_GO = (
@@ -21,7 +21,7 @@ def unchanged(tmp_path):
     def check(*command, status=0, **options):
         output = tmp_path / "result.json"
         done = perfwrap("--agent", "-o", output, "--", *command, status=status, **options)
-        assert done.stdout == run(*command, status=status, **options)
+        assert done.stdout == run(*command, status=status, **options).stdout
         assert "ld.so" not in done.stderr
         assert edges(load_result(output)) == ["process"]
         return done.stderr
@@ -49,8 +49,7 @@ def test_a_static_program_is_told_why(unchanged, tmp_path):
 
 
 def test_go(unchanged, tmp_path):
-    if not shutil.which("go"):
-        pytest.skip("go is not installed")
+    need("go")
     (tmp_path / "hello.go").write_text(HELLO_GO)
     unchanged("sh", "-c", "go build hello.go && ./hello", status=7, cwd=tmp_path)
     unchanged(tmp_path / "hello", status=7)
@@ -73,7 +72,7 @@ def test_the_users_preload_and_python_path_are_kept(unchanged, tmp_path):
     (tmp_path / "perfwrap.py").write_text("import os; print('mine', os.getppid())")
     environment = {**os.environ, "LD_PRELOAD": str(library), "PYTHONPATH": str(tmp_path)}
     command = [sys.executable, "-c", "import perfwrap"]
-    assert run(*command, env=environment) == "mine 12345\n"
+    assert run(*command, env=environment).stdout == "mine 12345\n"
     unchanged(*command, env=environment)
 
 
@@ -113,6 +112,6 @@ def test_children_that_close_their_descriptors(measure, tmp_path):
 
 
 def test_the_agent_exports_only_its_entry_and_its_hooks():
-    names = run("nm", "-DCj", "--defined-only", BUILD / "libperfwrap.so").splitlines()
+    names = run("nm", "-DCj", "--defined-only", BUILD / "libperfwrap.so").stdout.splitlines()
     assert [name for name in names if not name.startswith("benchmark::")] == ["perfwrap_agent_v1"]
     assert "benchmark::State::StartKeepRunning()" in names

@@ -12,17 +12,8 @@ import subprocess
 import time
 
 import pytest
-from support import (
-    PERFWRAP,
-    TIMEOUT_S,
-    benchmark,
-    counted,
-    load_result,
-    parse_result,
-    perfwrap,
-    warned,
-    workload,
-)
+from helpers.programs import PERFWRAP, TIMEOUT_S, perfwrap, wait_until, workload
+from helpers.reading import benchmark, counted, load_result, parse_result, warned
 
 SEEDS = pytest.mark.parametrize("seed", range(int(os.environ.get("STRESS_SEEDS", "4"))))
 NAMES = ["getppid", "getpgid", "getsid"]
@@ -39,13 +30,6 @@ class Account(ctypes.Structure):
         (name, ctypes.c_int64)
         for name in "pid closing closed order inside part offset size fill".split()
     ]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + TIMEOUT_S
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.001)
 
 
 class Stress:

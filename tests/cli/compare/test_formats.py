@@ -2,12 +2,12 @@
 
 import json
 import re
-from html.parser import HTMLParser
 
 import pytest
-from invented import UNSUPPORTED, around, bench, save_pair, suite
+from helpers.page import Page
+from helpers.programs import perfwrap
+from helpers.results import UNSUPPORTED, around, bench, result, save_pair
 from junitparser import Error, Failure, JUnitXml, Skipped
-from support import perfwrap
 
 ODD = '<script>x</script> | *a* `b` [c](d) & "e" \x1b[31m\n]]>'
 ODD_SHOWN = ODD.replace("\x1b", "\\x1b").replace("\n", "\\x0a")
@@ -19,7 +19,7 @@ def mixed(tmp_path):
 
     def side(times):
         rest = {"context-switches": [0] * 10, "cycles": UNSUPPORTED}
-        return suite(*(bench({"time": each, **rest}, name) for name, each in times.items()))
+        return result(*(bench(name, {"time": each, **rest}) for name, each in times.items()))
 
     new = {
         "same": around(1500),
@@ -33,19 +33,6 @@ def mixed(tmp_path):
 
 def written(files, form, *options, status=1):
     return perfwrap("compare", *files, "--format", form, *options, status=status).stdout
-
-
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.texts = [], []
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        self.texts.append(data)
 
 
 def test_table_leads_with_the_changes(mixed):
@@ -63,7 +50,7 @@ def test_table_leads_with_the_changes(mixed):
 
 
 def test_table_fits_long_names(tmp_path):
-    side = bench({"syscalls:sys_enter_" + "x" * 90: around(1e12, 0.5)}, "long name " * 30)
+    side = bench("long name " * 30, {"syscalls:sys_enter_" + "x" * 90: around(1e12, 0.5)})
     table = written(save_pair(tmp_path, side, side), "table", status=0)
     assert max(map(len, table.splitlines())) <= 80
 
@@ -80,7 +67,7 @@ def test_markdown_folds_what_needs_no_attention(mixed):
 def test_markdown_fits_a_comment(tmp_path):
     def side(last):
         times = [100] * 1499 + [last]
-        return suite(*(bench({"time": [t] * 3}, f"<b{i}>" * 5) for i, t in enumerate(times)))
+        return result(*(bench(f"<b{i}>" * 5, {"time": [t] * 3}) for i, t in enumerate(times)))
 
     comment = written(save_pair(tmp_path, side(100), side(200)), "markdown")
     assert 60000 < len(comment) <= 65536
@@ -137,7 +124,7 @@ def test_failed_write_is_an_error(mixed):
 
 def test_names_stay_text(tmp_path):
     def side(mean):
-        return suite(bench({ODD: around(mean)}, ODD), warnings=[ODD], host={"cpu": f"{ODD}{mean}"})
+        return result(bench(ODD, {ODD: around(mean)}), warnings=[ODD], host={"cpu": f"{ODD}{mean}"})
 
     files = save_pair(tmp_path, side(100), side(200))
     (row,) = json.loads(written(files, "json"))["rows"]

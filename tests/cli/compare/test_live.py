@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 import yaml
-from support import BUILD, ROOT, perfwrap, workload
+from helpers.programs import BUILD, ROOT, perfwrap, workload
 
 # Both mark the benchmark "work": one with no page faults, and one with two for each operation.
 LEAN, FAULTING = (

@@ -5,9 +5,9 @@ import random
 
 import numpy
 import pytest
-from invented import bench, save_pair, suite
+from helpers.programs import perfwrap
+from helpers.results import bench, result, save_pair
 from scipy import stats
-from support import perfwrap
 
 TRIALS = 100
 
@@ -15,9 +15,9 @@ TRIALS = 100
 def noisy_suite(generator, noise, slowdown=0.0):
     """20 benchmarks with 10 runs; the first one has the slowdown."""
     means = [1000 * (1 + slowdown)] + [1000] * 19
-    return suite(
+    return result(
         *(
-            bench({"time": [generator.gauss(mean, mean * noise) for _ in range(10)]}, f"b{index}")
+            bench(f"b{index}", {"time": [generator.gauss(mean, mean * noise) for _ in range(10)]})
             for index, mean in enumerate(means)
         )
     )
@@ -69,7 +69,7 @@ def test_agrees_with_scipy(tmp_path, count, alpha):
 
     pairs = [(draw(100), draw(generator.choice([90, 100, 101, 120]))) for _ in range(count)]
     base, new = (
-        suite(*(bench({"time": pair[side]}, f"b{index}") for index, pair in enumerate(pairs)))
+        result(*(bench(f"b{index}", {"time": pair[side]}) for index, pair in enumerate(pairs)))
         for side in (0, 1)
     )
     _, rows = trial(tmp_path, base, new, "--threshold=0", f"--alpha={alpha}")

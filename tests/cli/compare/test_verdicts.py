@@ -3,8 +3,9 @@
 import json
 
 import pytest
-from invented import UNSUPPORTED, around, bench, metric, save_pair, suite
-from support import perfwrap, sample
+from helpers.programs import perfwrap
+from helpers.results import UNSUPPORTED, around, bench, metric, result, save_pair
+from helpers.samples import sample
 
 STEADY = {"time": around(100)}
 
@@ -57,7 +58,7 @@ def test_verdict(judge, base, new, verdict, basis):
 def test_windows_are_not_samples(judge):
     def one_run(mean):
         time = metric("time", [mean], 10000, samples=[around(mean)])
-        return bench({"time": time}, ops=10000, window_ops=[[1000] * 10])
+        return bench("parse", {"time": time}, ops=10000, window_ops=[[1000] * 10])
 
     assert row(judge(one_run(100), one_run(200), status=2), "time")["basis"] == "none"
 
@@ -94,8 +95,8 @@ def test_base_of_zero(judge, new, verdict):
 )
 def test_few_runs_judge_only_repeatable_metrics(judge, event, base, new, ops, verdict):
     comparison = judge(
-        bench({event: base, "time": [1] * len(base)}, ops=ops),
-        bench({event: new, "time": [9] * len(new)}, ops=ops),
+        bench("parse", {event: base, "time": [1] * len(base)}, ops=ops),
+        bench("parse", {event: new, "time": [9] * len(new)}, ops=ops),
         status=int(verdict == "regressed"),
     )
     assert verdicts(comparison) == {event: verdict, "time": "inconclusive"}
@@ -107,16 +108,16 @@ def test_few_runs_judge_only_repeatable_metrics(judge, event, base, new, ops, ve
 @pytest.mark.parametrize(
     ("new", "cause"),
     [
-        (bench({"cycles": metric("cycles", around(200), user_only=True)}), "user_only"),
-        (bench({"cycles": metric("cycles", around(200), source="perf stat")}), "source"),
-        (bench({"cycles": metric("cycles", around(200), unit="Joules")}), "unit"),
-        (bench({"cycles": around(200)}, scope="thread"), "scope"),
-        (bench({"cycles": [200, 200]}), "3 runs"),
-        (bench({"cycles": UNSUPPORTED}), "no value in new: no PMU"),
-        (bench({"branches": around(200)}), "not measured in new"),
-        (bench({"cycles": around(200)}, "other"), "no benchmark in common"),
-        (bench({"cycles": around(200)}, params={"size": "1"}), "no benchmark in common"),
-        (suite(), "no benchmark in common"),
+        (bench("parse", {"cycles": metric("cycles", around(200), user_only=True)}), "user_only"),
+        (bench("parse", {"cycles": metric("cycles", around(200), source="perf stat")}), "source"),
+        (bench("parse", {"cycles": metric("cycles", around(200), unit="Joules")}), "unit"),
+        (bench("parse", {"cycles": around(200)}, scope="thread"), "scope"),
+        (bench("parse", {"cycles": [200, 200]}), "3 runs"),
+        (bench("parse", {"cycles": UNSUPPORTED}), "no value in new: this machine has no PMU"),
+        (bench("parse", {"branches": around(200)}), "not measured in new"),
+        (bench("other", {"cycles": around(200)}), "no benchmark in common"),
+        (bench("parse", {"cycles": around(200)}, params={"size": "1"}), "no benchmark in common"),
+        (result(), "no benchmark in common"),
     ],
 )
 def test_gate_does_not_pass_for_want_of_data(judge, new, cause):
@@ -133,7 +134,9 @@ def test_nothing_gates(judge):
 
 @pytest.mark.parametrize("new", [100, 200])
 def test_incomplete_input(judge, new):
-    comparison = judge(STEADY, suite(bench({"time": around(new)}), complete=False), status=2)
+    comparison = judge(
+        STEADY, result(bench("parse", {"time": around(new)}), complete=False), status=2
+    )
     assert "new.json) is incomplete" in comparison["stderr"]
     assert comparison["errors"]
 
@@ -142,7 +145,10 @@ def test_events_that_neither_side_counts(judge):
     side = {**STEADY, "cycles": UNSUPPORTED}
     assert verdicts(judge(side, side)) == {"time": "unchanged"}
     assert judge(side, side, "--metrics=time,cycles")["verdict"] == "missing"
-    assert "base or new: no PMU" in judge(side, side, "--metrics=cycles", status=2)["stderr"]
+    assert (
+        "base or new: this machine has no PMU"
+        in judge(side, side, "--metrics=cycles", status=2)["stderr"]
+    )
 
 
 def test_overall_verdict_and_fail_on(judge):
@@ -155,17 +161,17 @@ def test_overall_verdict_and_fail_on(judge):
     }
     base, new = [], []
     for verdict, values in changes.items():
-        base.append(bench(STEADY, verdict))
-        new += [bench({"time": values}, verdict)] if values else []
-        comparison = judge(suite(*base), suite(*new), status=int(verdict == "regressed"))
+        base.append(bench(verdict, STEADY))
+        new += [bench(verdict, {"time": values})] if values else []
+        comparison = judge(result(*base), result(*new), status=int(verdict == "regressed"))
         assert comparison["verdict"] == verdict
         assert all(name == each for name, each in verdicts(comparison, "benchmark").items())
-        judge(suite(*base), suite(*new), f"--fail-on=regressed,{verdict}", status=1)
-    judge(suite(base[-1]), suite(new[-1]), "--fail-on=missing", status=0)
+        judge(result(*base), result(*new), f"--fail-on=regressed,{verdict}", status=1)
+    judge(result(base[-1]), result(new[-1]), "--fail-on=missing", status=0)
 
 
 def test_added_benchmark_is_missing_from_base(judge):
-    comparison = judge(STEADY, suite(bench(STEADY, "added"), bench(STEADY)))
+    comparison = judge(STEADY, result(bench("added", STEADY), bench("parse", STEADY)))
     added = comparison["rows"][1]
     assert (added["benchmark"], added["verdict"]) == ("added", "missing")
     assert (added["base"], added["change"], added["new"]) == (None, None, pytest.approx(100))
@@ -173,9 +179,9 @@ def test_added_benchmark_is_missing_from_base(judge):
 
 def test_pairing_ignores_order_and_spelling(judge):
     def side(key, sizes):
-        return suite(
+        return result(
             *(
-                bench({key: metric("cycles", around(size))}, params=dict(params))
+                bench("parse", {key: metric("cycles", around(size))}, params=dict(params))
                 for size, params in sizes
             )
         )
@@ -191,7 +197,7 @@ def test_pairing_ignores_order_and_spelling(judge):
 
 def test_unmarked_benchmarks_pair_unless_they_were_named(judge):
     def side(name, *command):
-        return suite(bench(STEADY, name, edges="process"), command=command)
+        return result(bench(name, STEADY, edges="process"), command=command)
 
     base, new = side("./old a b", "./old", "a b"), side("./new", "./new")
     assert verdicts(judge(base, new), "benchmark") == {"./old a b vs ./new": "unchanged"}
@@ -247,9 +253,9 @@ def test_advice_settles_the_row(judge):
 
 
 def test_warnings(judge):
-    other = bench(STEADY, edges="process")
-    comparison = judge(STEADY, suite(other, host={"cpu": "Model B"}, warnings=["still drifting"]))
-    for words in ("different CPUs ('Model A' and 'Model B')", "new: still drifting", "edges"):
+    other = bench("parse", STEADY, edges="process")
+    comparison = judge(STEADY, result(other, host={"cpu": "Model B"}, warnings=["still drifting"]))
+    for words in ("different CPUs ('Example CPU' and 'Model B')", "new: still drifting", "edges"):
         assert words in comparison["stderr"]
         assert words in "".join(comparison["warnings"])
     assert judge(STEADY, STEADY)["stderr"] == ""

@@ -4,12 +4,12 @@ import json
 import os
 import platform
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from support import BUILD, GETPPID, perfwrap
+from helpers.machine import need
+from helpers.programs import BUILD, GETPPID, perfwrap
 
 DEVICES = Path("/sys/bus/event_source/devices")
 
@@ -30,8 +30,7 @@ def perf_attributes(name):
 
 
 def assert_same_as_perf(names):
-    if not shutil.which("perf"):
-        pytest.skip("perf is not installed")
+    need("perf")
     if len(list(DEVICES.glob("*/cpus"))) > 1:
         pytest.skip("perf orders a hybrid CPU's core types in its own way")
     for name, ours in zip(names, attributes(*names), strict=True):

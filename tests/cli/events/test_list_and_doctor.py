@@ -1,12 +1,10 @@
 import json
 import os
-from pathlib import Path
 
 import pytest
-from support import GETPPID, PERFWRAP, benchmark, perfwrap, workload
-
-PARANOID = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
-at_paranoid_2 = pytest.mark.skipif(PARANOID != 2, reason="kernel.perf_event_paranoid is not 2")
+from helpers.machine import needs_paranoid_2
+from helpers.programs import GETPPID, PERFWRAP, perfwrap, workload
+from helpers.reading import benchmark
 
 
 def by_name(done, key):
@@ -59,7 +57,7 @@ def test_list_foretells_what_a_run_gives(ordinary_user, kind):
             assert metrics[name]["reason"] == event["reason"]
 
 
-@at_paranoid_2
+@needs_paranoid_2
 def test_the_table_gives_each_reason_once(ordinary_user):
     table = ordinary_user.perfwrap("list", "software").stdout
     rows = {line.split()[0]: line for line in table.splitlines() if line}
@@ -91,7 +89,7 @@ def test_a_filter_that_kills_is_survived_and_named():
     assert "seccomp" in metrics["cycles"]["reason"]
 
 
-@at_paranoid_2
+@needs_paranoid_2
 def test_doctor_speaks_of_the_user_who_asks(ordinary_user):
     checks = by_name(ordinary_user.perfwrap("doctor", "--format", "json"), "checks")
     assert (checks["paranoid"]["status"], checks["paranoid"]["value"]) == ("warning", 2)

@@ -6,8 +6,8 @@ import os
 import shutil
 
 import pytest
-from harness_support import HARNESSES, calls_per_op, edges, run
-from support import BUILD, GETPPID, ROOT, benchmark, perfwrap, warned
+from helpers.programs import BUILD, GETPPID, HARNESSES, ROOT, perfwrap, run
+from helpers.reading import benchmark, calls_per_op, edges, warned
 
 pytestmark = pytest.mark.usefixtures("tracefs")
 
@@ -163,13 +163,13 @@ def test_a_benchmark_that_closes_every_descriptor(measure, suite):
 
 def test_output_and_status_stay(suite):
     command = [suite.program, "--benchmark_list_tests"]
-    assert perfwrap("--agent", "--", *command).stdout == run(*command)
+    assert perfwrap("--agent", "--", *command).stdout == run(*command).stdout
     perfwrap("--agent", "--", suite.program, "--benchmark_filter=nothing", status=3)
 
 
 def test_preloading_without_a_launcher_does_nothing(suite):
     environment = {**os.environ, "LD_PRELOAD": str(BUILD / "libperfwrap.so")}
-    assert "in the loop" in run(suite.program, QUICK, env=environment)
+    assert "in the loop" in run(suite.program, QUICK, env=environment).stdout
 
 
 def test_hint_without_agent(suite):
@@ -192,8 +192,9 @@ def test_compare_names_the_benchmark_with_one_more_call(suite, tmp_path):
 def test_the_cmake_example(measure, tmp_path):
     """With a shared library, the flags for a static one must leave the work to --agent."""
     environment = {**os.environ, "PKG_CONFIG_PATH": str(BUILD)}
-    assert "Found perfwrap-benchmark" in run(
-        "cmake", "-S", ROOT / "examples/gbench", "-B", tmp_path, env=environment
+    assert (
+        "Found perfwrap-benchmark"
+        in run("cmake", "-S", ROOT / "examples/gbench", "-B", tmp_path, env=environment).stdout
     )
     run("cmake", "--build", tmp_path)
     command = [tmp_path / "sort", QUICK, "--benchmark_filter=/10000$"]

@@ -1,11 +1,11 @@
 """Builds of Google Benchmark that no distribution ships, played by tests/harnesses/miniature."""
 
 import os
-import shutil
 
 import pytest
-from harness_support import HARNESSES, calls_per_op, edges, run
-from support import BUILD, GETPPID, ROOT, counted, warned
+from helpers.machine import need
+from helpers.programs import BUILD, GETPPID, HARNESSES, ROOT, run
+from helpers.reading import calls_per_op, counted, edges, warned
 
 pytestmark = pytest.mark.usefixtures("tracefs")
 
@@ -15,7 +15,7 @@ ALL_CALLS = 111 * 5 + 3 * 2
 
 def link_flags(folder=BUILD):
     environment = {**os.environ, "PKG_CONFIG_PATH": str(folder)}
-    return run("pkg-config", "--libs", "perfwrap-benchmark", env=environment).split()
+    return run("pkg-config", "--libs", "perfwrap-benchmark", env=environment).stdout.split()
 
 
 @pytest.fixture(scope="module")
@@ -38,12 +38,11 @@ def link(objects, tmp_path):
 @pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
 @pytest.mark.parametrize("library_first", [False, True])
 def test_static_library_with_the_flags(measure, link, linker, library_first):
-    if not shutil.which(f"ld.{linker}"):
-        pytest.skip(f"ld.{linker} is not installed")
+    need(f"ld.{linker}")
     inputs = [*link_flags(), f"-fuse-ld={linker}"]
     inputs.insert(0 if library_first else len(inputs), "libminiature.a")
     program = link(*inputs)
-    assert run(program) == "pausing 1\npausing 10\npausing 100\n"
+    assert run(program).stdout == "pausing 1\npausing 10\npausing 100\n"
     for options in [[], ["--agent"]]:
         result = measure("-e", GETPPID, *options, "--", program)
         assert calls_per_op(result) == {"pausing": 2}

@@ -5,8 +5,8 @@ import shutil
 import subprocess
 
 import pytest
-from jmh_support import class_path, jmh, known_answers, needs_java
-from support import BUILD, ROOT
+from helpers.jmh import class_path, jmh, known_answers, needs_java
+from helpers.programs import BUILD, ROOT
 
 DEPENDENCY = """
 <repositories><repository><id>perfwrap</id><url>{url}</url></repository></repositories>

@@ -7,8 +7,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from jmh_support import JAR, NEWEST, OLDEST, STATFS, class_path, jmh, needs_java
-from support import PERFWRAP, ROOT, benchmark, counted, load_result, perfwrap, warned
+from helpers.jmh import JAR, NEWEST, OLDEST, STATFS, class_path, jmh, needs_java
+from helpers.programs import PERFWRAP, ROOT, perfwrap
+from helpers.reading import benchmark, counted, load_result, warned
 
 pytestmark = needs_java
 EXACT = f"events={STATFS};output=all.json"

@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import pytest
-from jmh_support import (
+from helpers.jmh import (
     JAR,
     NEWEST,
     OLDEST,
@@ -18,7 +18,8 @@ from jmh_support import (
     known_answers,
     needs_java,
 )
-from support import PERFWRAP, TIMEOUT_S, benchmark, load_result, warned
+from helpers.programs import PERFWRAP, TIMEOUT_S
+from helpers.reading import benchmark, load_result, warned
 
 pytestmark = needs_java
 

@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from jmh_support import (
+from helpers.jmh import (
     JAR,
     NEWEST,
     OLDEST,
@@ -17,7 +17,8 @@ from jmh_support import (
     known_answers,
     needs_java,
 )
-from support import BUILD, load_result, warned
+from helpers.programs import BUILD
+from helpers.reading import load_result, warned
 
 pytestmark = needs_java
 

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from jmh_support import JAR, OLDEST, QUICK_START, class_path, jmh, needs_java
-from support import perfwrap
+from helpers.jmh import JAR, OLDEST, QUICK_START, class_path, jmh, needs_java
+from helpers.programs import perfwrap
 
 pytestmark = needs_java
 

@@ -7,8 +7,8 @@ import shutil
 import sys
 
 import pytest
-from harness_support import HARNESSES, calls_per_op, edges, run
-from support import BUILD, GETPPID, ROOT, benchmark, perfwrap, warned
+from helpers.programs import BUILD, GETPPID, HARNESSES, ROOT, perfwrap, run
+from helpers.reading import benchmark, calls_per_op, edges, warned
 
 pytestmark = pytest.mark.usefixtures("tracefs")
 
@@ -74,7 +74,7 @@ def test_output_and_status_stay():
 
     command = [PYTHON, *PYTEST, "--benchmark-disable"]
     done = perfwrap("--agent", "--", *command, status=1)
-    assert without_figures(done.stdout) == without_figures(run(*command, status=1))
+    assert without_figures(done.stdout) == without_figures(run(*command, status=1).stdout)
     assert "pytest-benchmark" not in done.stderr
 
 
@@ -147,7 +147,7 @@ def test_progress(measure_python):
 @pytest.mark.parametrize("launcher", [{}, {"PERFWRAP_CONTROL": "gone"}])
 def test_marks_do_nothing_without_a_launcher(launcher):
     environment = {**os.environ, "PYTHONPATH": str(BUILD / "python"), **launcher}
-    assert run(PYTHON, "-c", MARKS, env=environment) == "refused\n" * 3
+    assert run(PYTHON, "-c", MARKS, env=environment).stdout == "refused\n" * 3
 
 
 def test_the_examples(measure_python):

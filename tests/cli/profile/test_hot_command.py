@@ -1,12 +1,15 @@
 """`perfwrap hot` and `perfwrap threads` on results: grouping, filters, bases and formats."""
 
 import csv
-import html.parser
 import itertools
 import json
+import math
 
 import pytest
-from support import benchmark, parse_result, perfwrap
+from helpers.page import Page
+from helpers.programs import perfwrap
+from helpers.reading import benchmark, parse_result
+from helpers.results import bench, result
 
 HOSTILE = "<script>\"&'\x1b[2J;\n"
 
@@ -40,23 +43,19 @@ def states(**fields):
     return {"threads": [{**thread, "runs_by_cpu": {"1": 2}, **fields}]}
 
 
-def bench(name="b", ops=10, **fields):
-    time = {"status": "counted", "event": "time", "unit": "ns", "source": "clock"}
-    time.update(total=10000, ops=ops, per_op=10000 / ops, samples=[[10000 / ops]])
-    shape = {"name": name, "params": {}, "edges": "marked", "scope": "tree", "ops_source": "marks"}
-    return {**shape, "ops": ops, "window_ops": [[ops]], "metrics": {"time": time}, **fields}
+def timed(name="b", ops=10, **fields):
+    """A benchmark with one window of 10 µs."""
+    return bench(name, {"time": [10000 / ops]}, ops, **fields)
 
 
 @pytest.fixture
-def result(tmp_path):
-    """result(BENCHMARK...) gives the path of a result that has them."""
+def saved(tmp_path):
+    """saved(BENCHMARK...) gives the path of a result that has them."""
     numbers = itertools.count()
 
     def write(*benchmarks):
         path = tmp_path / f"{next(numbers)}.json"
-        runs = [{"exit_code": 0, "signal": None, "wall_ns": 10000}]
-        head = {"format": "perfwrap", "version": 1, "complete": True, "command": ["app"]}
-        path.write_text(json.dumps({**head, "runs": runs, "benchmarks": benchmarks}))
+        path.write_text(json.dumps(result(*benchmarks)))
         return path
 
     return write
@@ -78,8 +77,8 @@ def squeezed(text):
     return [" ".join(line.split()) for line in text.splitlines()]
 
 
-def test_share_and_cost_per_operation(result):
-    path = result(bench(hot=profile()))
+def test_share_and_cost_per_operation(saved):
+    path = saved(timed(hot=profile()))
     assert rows(path, keys="sym samples weight share per_op") == [
         ("parse", 6, 6000, 0.6, 600),
         ("[unknown:/lib.so]", 2, 2000, 0.2, 200),
@@ -98,12 +97,12 @@ def test_share_and_cost_per_operation(result):
         ("thread,so", "thread so weight", [("main", "/app", 6000), ("helper", "/app", 2000)]),
     ],
 )
-def test_grouping(result, by, keys, first):
-    assert rows(result(bench(hot=profile())), "--by", by, "--top=2", keys=keys) == first
+def test_grouping(saved, by, keys, first):
+    assert rows(saved(timed(hot=profile())), "--by", by, "--top=2", keys=keys) == first
 
 
-def test_conditions_must_all_hold(result):
-    path = result(bench(hot=profile()))
+def test_conditions_must_all_hold(saved):
+    path = saved(timed(hot=profile()))
     found = rows(path, "--where=thread=^hel", "--where=so=app|none", keys="sym share per_op")
     assert found == [("hash", 1, 200)]
     assert "2 match, with 20.0% of the weight" in " ".join(
@@ -112,8 +111,8 @@ def test_conditions_must_all_hold(result):
     assert hot(path, "--where=sym=nothing")["rows"] == []
 
 
-def test_only_unresolved_addresses_are_merged(result):
-    assert rows(result(bench(hot=profile())), "--by=pc", "--addr-merge=0xff", keys="pc weight") == [
+def test_only_unresolved_addresses_are_merged(saved):
+    assert rows(saved(timed(hot=profile())), "--by=pc", "--addr-merge=0xff", keys="pc weight") == [
         ("0x1010", 4000),
         ("0x1000", 2000),
         ("0x1020", 2000),
@@ -121,8 +120,8 @@ def test_only_unresolved_addresses_are_merged(result):
     ]
 
 
-def test_the_table_adds_up_and_says_what_was_missed(result):
-    path = result(bench(hot=profile(lost=3, throttled=4, user_only=True)))
+def test_the_table_adds_up_and_says_what_was_missed(saved):
+    path = saved(timed(hot=profile(lost=3, throttled=4, user_only=True)))
     table = perfwrap("hot", path, "--top=1").stdout
     assert squeezed(table)[:6] == [
         "b",
@@ -138,8 +137,8 @@ def test_the_table_adds_up_and_says_what_was_missed(result):
         assert "kernel was not seen" in text
 
 
-def test_a_base_ranks_by_change_per_operation(result):
-    base, new = result(bench(hot=profile())), result(bench(ops=20, hot=profile(parse_ns=13000)))
+def test_a_base_ranks_by_change_per_operation(saved):
+    base, new = saved(timed(hot=profile())), saved(timed(ops=20, hot=profile(parse_ns=13000)))
     assert rows(new, "--base", base, keys="sym base_per_op per_op difference") == [
         ("[unknown:/lib.so]", 200, 100, -100),
         ("hash", 200, 100, -100),
@@ -150,28 +149,28 @@ def test_a_base_ranks_by_change_per_operation(result):
     )
 
 
-def test_a_symbol_on_one_side_only_is_ranked_too(result):
+def test_a_symbol_on_one_side_only_is_ranked_too(saved):
     renamed = profile()
     renamed["names"][4] = "scan"
-    base, new = result(bench(hot=profile())), result(bench(hot=renamed))
+    base, new = saved(timed(hot=profile())), saved(timed(hot=renamed))
     assert rows(new, "--base", base, "--top=2", keys="sym difference") == [
         ("scan", 600),
         ("parse", -600),
     ]
 
 
-def test_a_base_must_measure_the_same_thing(result, tmp_path):
-    new, text = result(bench(hot=profile())), tmp_path / "script.txt"
-    assert "'cycles'" in refusal("hot", new, "--base", result(bench(hot=profile(event="cycles"))))
+def test_a_base_must_measure_the_same_thing(saved, tmp_path):
+    new, text = saved(timed(hot=profile())), tmp_path / "script.txt"
+    assert "'cycles'" in refusal("hot", new, "--base", saved(timed(hot=profile(event="cycles"))))
     text.write_text("app 1 1.000000: 1000 cpu-clock:\n\t10 parse (/app)\n")
     assert "counts operations" in refusal("hot", new, "--base", text)
-    others = result(bench("x", hot=profile()), bench("y", hot=profile()))
+    others = saved(timed("x", hot=profile()), timed("y", hot=profile()))
     assert "no samples of 'b'" in refusal("hot", new, "--base", others)
 
 
-def test_choosing_a_benchmark(result):
-    sized = [bench("sort", ops=n, params={"n": str(n)}, hot=profile()) for n in (1, 2)]
-    path = result(*sized, bench("find", hot=profile()), bench("plain"))
+def test_choosing_a_benchmark(saved):
+    sized = [timed("sort", ops=n, params={"n": str(n)}, hot=profile()) for n in (1, 2)]
+    path = saved(*sized, timed("find", hot=profile()), timed("plain"))
     assert perfwrap("hot", path).stdout.count(" total") == 3
     assert perfwrap("hot", path, "--benchmark=sort").stdout.count(" total") == 2
     assert hot(path, "--benchmark=sort {n=2}")["per_op"] == 5000
@@ -197,13 +196,13 @@ def test_choosing_a_benchmark(result):
         ("--top=0", "--top"),
     ],
 )
-def test_bad_options_are_refused_by_name(result, option, words):
-    assert words in refusal("hot", result(bench(hot=profile())), option)
+def test_bad_options_are_refused_by_name(saved, option, words):
+    assert words in refusal("hot", saved(timed(hot=profile())), option)
 
 
-def test_a_result_without_them_names_the_flag(result):
-    assert "perfwrap run --hot" in refusal("hot", result(bench()))
-    assert "perfwrap run --threads" in refusal("threads", result(bench()))
+def test_a_result_without_them_names_the_flag(saved):
+    assert "perfwrap run --hot" in refusal("hot", saved(timed()))
+    assert "perfwrap run --threads" in refusal("threads", saved(timed()))
 
 
 @pytest.mark.parametrize(
@@ -226,14 +225,14 @@ def test_a_result_without_them_names_the_flag(result):
         ({"threads": states(runs_by_cpu={"x": 1})}, "runs_by_cpu"),
     ],
 )
-def test_a_damaged_result_is_refused(result, fields, words):
-    assert words in refusal("hot", result(bench(**fields)))
+def test_a_damaged_result_is_refused(saved, fields, words):
+    assert words in refusal("hot", saved(timed(**fields)))
 
 
-def test_merging_pools_samples_and_only_their_operations(result, tmp_path):
-    sampled, merged = result(bench(hot=profile(lost=1), threads=states())), tmp_path / "all.json"
-    again = result(bench(hot=profile(lost=2), threads=states()))
-    perfwrap("report", result(bench(ops=50)), sampled, again, result(bench(ops=7)), "-o", merged)
+def test_merging_pools_samples_and_only_their_operations(saved, tmp_path):
+    sampled, merged = saved(timed(hot=profile(lost=1), threads=states())), tmp_path / "all.json"
+    again = saved(timed(hot=profile(lost=2), threads=states()))
+    perfwrap("report", saved(timed(ops=50)), sampled, again, saved(timed(ops=7)), "-o", merged)
     assert benchmark(parse_result(merged.read_text()))["hot"]["lost"] == 3
     assert rows(merged, "--by=offs", "--top=1", keys="offs samples per_op") == [
         ("parse+0x10", 8, 400)
@@ -243,40 +242,31 @@ def test_merging_pools_samples_and_only_their_operations(result, tmp_path):
     assert "windows are fixed" in refusal("threads", merged, "--delay=1")
 
 
-def test_a_report_has_both_sections(result):
-    table = squeezed(perfwrap("report", result(bench(hot=profile(), threads=states()))).stdout)
+def test_a_report_has_both_sections(saved):
+    table = squeezed(perfwrap("report", saved(timed(hot=profile(), threads=states()))).stdout)
     assert "60.0% 600 ns 6 parse" in table
     assert "main 7 30 ns 10 ns 60 ns 30.0 10.0 60.0" in table
 
 
-class Page(html.parser.HTMLParser):
-    """Collects the tags, and each flame's name with its width as a share of the whole."""
-
-    def __init__(self, text):
-        super().__init__()
-        self.tags, self.widths, self.flames = set(), [1.0], []
-        self.feed(text)
-
-    def handle_starttag(self, tag, attributes):
-        attributes = dict(attributes)
-        self.tags.add(tag)
-        assert "src" not in attributes
-        if tag == "div":
-            percent = attributes.get("style", "100").removeprefix("width:").rstrip("%")
-            self.widths.append(self.widths[-1] * float(percent) / 100)
-        elif tag == "b":
-            self.flames.append((attributes["title"].split("\n")[0], round(self.widths[-1], 3)))
-
-    def handle_endtag(self, tag):
-        if tag == "div":
-            self.widths.pop()
+def flames(page):
+    """Each flame's name, with its width as a share of the whole."""
+    found = []
+    for (tag, attributes), parents in zip(page.tags, page.parents, strict=True):
+        if tag == "b":
+            styles = [each.get("style", "100") for name, each in parents if name == "div"]
+            width = math.prod(
+                float(each.removeprefix("width:").rstrip("%")) / 100 for each in styles
+            )
+            found.append((attributes["title"].split("\n")[0], round(width, 3)))
+    return found
 
 
 @pytest.mark.parametrize("command", ["hot", "report"])
-def test_the_flame_graph(result, command):
-    page = perfwrap(command, result(bench(hot=profile())), "--format=html").stdout
+def test_the_flame_graph(saved, command):
+    page = perfwrap(command, saved(timed(hot=profile())), "--format=html").stdout
     assert ".flame" in page
-    assert Page(page).flames == [
+    assert not [each for _, each in Page(page).tags if "src" in each]
+    assert flames(Page(page)) == [
         ("[unknown:/lib.so]", 0.2),
         ("hash", 0.2),
         ("run", 0.2),
@@ -288,16 +278,16 @@ def test_the_flame_graph(result, command):
     ]
 
 
-def test_names_stay_text(result):
+def test_names_stay_text(saved):
     hostile = profile()
     hostile["names"][4] = "=" + HOSTILE
-    path = result(bench(HOSTILE, hot=hostile))
+    path = saved(timed(HOSTILE, hot=hostile))
     output = {
         name: perfwrap("hot", path, "--format", name).stdout
         for name in ("table", "csv", "folded", "html")
     }
     assert "\x1b" not in output["table"]
-    assert "script" not in Page(output["html"]).tags
+    assert "script" not in dict(Page(output["html"]).tags)
     assert "main;run;=<script>\"&'\\x1b[2J:\\x0a 6000" in output["folded"].splitlines()
     first = next(csv.DictReader(output["csv"].splitlines(keepends=True)))
     assert list(first.values()) == ["'=" + HOSTILE, "6", "6000", "0.6", "600"]

@@ -6,8 +6,10 @@ import resource
 import subprocess
 
 import pytest
-from sampling import FAULTS, PARANOID, needs_root, needs_user_events, stacks, tally, touches
-from support import PERFWRAP, benchmark, parse_result, perfwrap, warned, workload
+from helpers.machine import PARANOID, needs_paranoid_2, needs_root, needs_user_events
+from helpers.profiles import FAULTS, stacks, tally, touches
+from helpers.programs import PERFWRAP, perfwrap, workload
+from helpers.reading import benchmark, parse_result, warned
 
 SAMPLED = workload("sampled")
 
@@ -156,7 +158,7 @@ def test_without_perf_events(option):
     assert "seccomp" in done.stderr
 
 
-@pytest.mark.skipif(PARANOID != 2, reason="needs kernel.perf_event_paranoid 2")
+@needs_paranoid_2
 def test_an_event_of_the_kernel_is_refused_to_a_user_not_shown_as_none(ordinary_user):
     done = ordinary_user.perfwrap("--hot=context-switches", "--", "true", status=125)
     assert "perf_event_paranoid" in done.stderr

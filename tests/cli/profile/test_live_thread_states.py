@@ -4,8 +4,9 @@ import collections
 import json
 
 import pytest
-from sampling import needs_user_events
-from support import benchmark, load_result, perfwrap, warned, workload
+from helpers.machine import needs_user_events
+from helpers.programs import perfwrap, workload
+from helpers.reading import benchmark, load_result, warned
 
 MS = 1_000_000
 Truth = collections.namedtuple("Truth", "lived_ns cpu_ns waited_ns")

@@ -7,7 +7,8 @@ import shutil
 import subprocess
 
 import pytest
-from support import perfwrap, sample, workload
+from helpers.programs import perfwrap, workload
+from helpers.samples import sample
 
 STACKS = """\
 my pool 2  4711 [001]  100.000100:       1000 cycles: 

@@ -4,7 +4,7 @@ import csv
 import json
 
 import pytest
-from support import perfwrap
+from helpers.programs import perfwrap
 
 TRACE = """\
 tracing started

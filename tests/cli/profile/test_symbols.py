@@ -8,8 +8,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from sampling import FAULTS, need, needs_root, stacks, tally
-from support import NOBODY, PERFWRAP, load_result, sample, warned, workload
+from helpers.machine import NOBODY, need, needs_root
+from helpers.profiles import FAULTS, stacks, tally
+from helpers.programs import PERFWRAP, workload
+from helpers.reading import load_result, warned
+from helpers.samples import sample
 
 TOUCH = """
 #include <sys/mman.h>
@@ -59,7 +62,9 @@ def in_object(result, path):
     ],
 )
 def test_layouts(measure, build, flags):
-    need("nm", *["ld.lld"] * ("lld" in flags))
+    need("nm")
+    if "lld" in flags:
+        need("ld.lld")
     program = build(TOUCH + MAIN, *flags.split())
     result = measure(FAULTS, "--", program)
     assert in_object(result, program)["touch"] == 64

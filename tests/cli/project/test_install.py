@@ -9,40 +9,43 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from jmh_support import class_path, known_answers, needs_java
-from support import ROOT, TIMEOUT_S, benchmark, counted, load_result, perfwrap
+from helpers.jmh import class_path, known_answers, needs_java
+from helpers.machine import need
+from helpers.programs import ROOT, TIMEOUT_S, perfwrap, run
+from helpers.reading import benchmark, counted, load_result
 
 BUILD_TIMEOUT_S = 600
 
 
-def run(*command, **options):
+def outside_make(*command, **options):
+    """Runs a program without the variables of the make that started the tests."""
     environment = {key: value for key, value in os.environ.items() if not key.startswith("MAKE")}
     environment.pop("BUILD", None)
     options = {"env": environment, "timeout": BUILD_TIMEOUT_S, **options}
-    return perfwrap(*command[1:], program=command[0], **options)
+    return run(*command, **options)
 
 
 @pytest.fixture(scope="module")
 def trees():
     """The last commit, built with clang: under a prefix, and unpacked from its package."""
-    if run("git", "-C", ROOT, "rev-parse", "HEAD", status=None).returncode:
+    if outside_make("git", "-C", ROOT, "rev-parse", "HEAD", status=None).returncode:
         pytest.skip("the sources are not in a git repository")
     if not shutil.which("dpkg-deb"):
         pytest.skip("a package needs dpkg")
     with tempfile.TemporaryDirectory() as name:
         top = Path(name)
         top.chmod(0o755)
-        run("git", "clone", "-q", ROOT.as_uri(), top / "clone")
+        outside_make("git", "clone", "-q", ROOT.as_uri(), top / "clone")
         make = ["make", "-s", "-C", top / "clone", f"-j{os.cpu_count()}", "CC=clang", "CFLAGS=-O0"]
         if known_answers.missing_tool() is None:
             make += [f"JMH_CORE={jar}" for jar in class_path() if "jmh-core" in str(jar)]
-        run(*make, "install", f"PREFIX={top}/prefix")
-        run(*make, "install", "PREFIX=/opt/p", f"DESTDIR={top}/stage dir")
-        (top / "staged").write_text(run("find", top / "stage dir", "-type", "f").stdout)
-        run(*make, "uninstall", "PREFIX=/opt/p", f"DESTDIR={top}/stage dir")
-        run(*make, "deb")
+        outside_make(*make, "install", f"PREFIX={top}/prefix")
+        outside_make(*make, "install", "PREFIX=/opt/p", f"DESTDIR={top}/stage dir")
+        (top / "staged").write_text(outside_make("find", top / "stage dir", "-type", "f").stdout)
+        outside_make(*make, "uninstall", "PREFIX=/opt/p", f"DESTDIR={top}/stage dir")
+        outside_make(*make, "deb")
         (package,) = (top / "clone/build").glob("perfwrap_*.deb")
-        run("dpkg-deb", "-R", package, top / "package")
+        outside_make("dpkg-deb", "-R", package, top / "package")
         shutil.rmtree(top / "clone")
         yield top
 
@@ -56,10 +59,12 @@ def test_the_main_job_as_an_ordinary_user(installed, ordinary_user):
     environment = {**os.environ, "PKG_CONFIG_PATH": str(installed / "lib/pkgconfig")}
     for static in ([], ["--static"]):
         query = ["pkg-config", "--define-prefix", *static, "--cflags", "--libs", "perfwrap"]
-        flags = run(*query, env=environment).stdout.split()
+        flags = outside_make(*query, env=environment).stdout.split()
         program = ordinary_user.home / "windows"
         source = ROOT / "tests/workloads/windows.c"
-        run("cc", source, *flags, *(word[1:] for word in static), "-pthread", "-o", program)
+        outside_make(
+            "cc", source, *flags, *(word[1:] for word in static), "-pthread", "-o", program
+        )
         result = ordinary_user.measure("--", program, "plain", program=installed / "bin/perfwrap")
         assert benchmark(result)["ops"] == 3000 and counted(result, "page-faults")["per_op"] == 2
 
@@ -81,15 +86,15 @@ def test_jmh_as_an_ordinary_user(installed, ordinary_user):
     java += ["-cp", ":".join(map(str, jars)), "org.openjdk.jmh.Main", "steady"]
     java += "-f 1 -wi 0 -i 1 -r 50ms -prof perfwrap:events=task-clock;output=r.json".split()
     environment = {"PATH": "/usr/bin:/bin"}
-    run(shutil.which("java"), *java[1:], env=environment, **ordinary_user.options)
+    outside_make(shutil.which("java"), *java[1:], env=environment, **ordinary_user.options)
     for each in load_result(ordinary_user.home / "r.json")["benchmarks"]:
         assert each["edges"] == "marked" and each["metrics"]["task-clock"]["per_op"] > 0
 
 
 def test_uninstall_leaves_no_file(trees):
     assert "opt/p/bin/perfwrap" in (trees / "staged").read_text()
-    assert run("find", trees / "stage dir", "-type", "f").stdout == ""
-    assert run("find", trees / "stage dir/opt", "-name", "*perfwrap*").stdout == ""
+    assert outside_make("find", trees / "stage dir", "-type", "f").stdout == ""
+    assert outside_make("find", trees / "stage dir/opt", "-name", "*perfwrap*").stdout == ""
 
 
 @needs_java
@@ -97,7 +102,7 @@ def test_jmh_is_installed_when_asked_for_after_a_failed_fetch(tmp_path):
     (tmp_path / "jmh").mkdir()
     (tmp_path / "jmh/fetch.log").touch()
     make = ["make", "-n", "-C", ROOT, f"BUILD={tmp_path}", f"HOME={tmp_path}", "PREFIX=/opt/p"]
-    assert "/opt/p/share/java/perfwrap-jmh.jar" in run(*make, "jmh", "install").stdout
+    assert "/opt/p/share/java/perfwrap-jmh.jar" in outside_make(*make, "jmh", "install").stdout
 
 
 def test_the_package_names_its_libraries(trees):
@@ -107,7 +112,7 @@ def test_the_package_names_its_libraries(trees):
 
 def test_the_manual_page_has_every_option(trees):
     page = trees / "prefix/share/man/man1/perfwrap.1"
-    shown = run("man", "--warnings", "-l", page, env={**os.environ, "MANWIDTH": "200"})
+    shown = outside_make("man", "--warnings", "-l", page, env={**os.environ, "MANWIDTH": "200"})
     assert shown.stderr == ""
     for command in ("run", "report", "compare", "hot", "threads", "list", "doctor"):
         words = perfwrap(command, "--help").stdout.split()
@@ -129,7 +134,7 @@ def test_the_manual_page_has_every_option(trees):
 def test_bash_completion(trees, line, expected):
     script = """. "$0"; COMP_LINE=$1 COMP_POINT=${#1}; _perfwrap; echo "${COMPREPLY[@]}" """
     completion = trees / "prefix/share/bash-completion/completions/perfwrap"
-    done = run("bash", "-c", script, completion, f"{trees}/prefix/bin/perfwrap {line}")
+    done = outside_make("bash", "-c", script, completion, f"{trees}/prefix/bin/perfwrap {line}")
     assert (done.stdout.split(), done.stderr) == (expected, "")
 
 
@@ -138,8 +143,7 @@ def test_bash_completion(trees, line, expected):
     [("rep", "report"), ("-e cycles,page-f", "page-faults"), ("hot x --addr", "--addr-merge")],
 )
 def test_zsh_completion(trees, line, expected):
-    if not shutil.which("zsh"):
-        pytest.skip("zsh is not installed")
+    need("zsh")
     ours, terminal = pty.openpty()
     environment = {"PATH": f"{trees}/prefix/bin:/usr/bin:/bin", "TERM": "vt100"}
     streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal}

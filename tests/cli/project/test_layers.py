@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-from support import ROOT
+from helpers.programs import ROOT
 
 LAUNCHER = ROOT / "launcher"
 MIDDLE = {"capture", "readers", "writers", "symbols", "analysis"}

@@ -10,8 +10,11 @@ import shutil
 import subprocess
 
 import pytest
-from made_results import AWKWARD_NAMES, NO_PMU, bench, export, metric, result, run
-from support import ROOT, TIMEOUT_S, benchmark, parse_result, perfwrap
+from helpers.machine import need
+from helpers.programs import ROOT, TIMEOUT_S, perfwrap
+from helpers.reading import benchmark, parse_result
+from helpers.report import export
+from helpers.results import AWKWARD_NAMES, NO_PMU, bench, metric, result, run_entry
 
 BENCHSTAT = "golang.org/x/perf/cmd/benchstat@v0.0.0-20230113213139-801c7ef9e5c5"
 MARGIN_NS = 100 * 4.302652729749464 / 3**0.5
@@ -25,10 +28,6 @@ def made():
 @pytest.fixture
 def awkward():
     return result(*map(bench, AWKWARD_NAMES))
-
-
-def program(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
 def output(*command, **options):
@@ -65,7 +64,7 @@ def test_markdown_renders_names_as_text_in_headings_and_tables(copies):
     names = [name + "!" * copy for copy in range(copies) for name in AWKWARD_NAMES]
     extensions = ["-e", "table", "-e", "strikethrough", "-e", "autolink", "--unsafe"]
     text = export(result(*map(bench, names)), "markdown")
-    page = output(program("cmark-gfm"), *extensions, input=text)
+    page = output(need("cmark-gfm"), *extensions, input=text)
     shown = [html.unescape(each) for each in re.findall(r"<(?:h3|td)>([^<]*)</", page)]
     assert set(names) <= set(shown)
     assert page.count("<table>") == (len(names) if copies == 1 else 1)
@@ -81,7 +80,7 @@ def test_junit(awkward):
     assert cycles.is_skipped and cycles.result[0].message == NO_PMU
     assert (suites[0].tests, suites[0].skipped, last.failures) == (3, 1, 0)
 
-    failed = result(bench("\x01\uffff"), complete=False, runs=[run(exit_code=1)] * 3)
+    failed = result(bench("\x01\uffff"), complete=False, runs=[run_entry(exit_code=1)] * 3)
     _, (case,) = junitparser.JUnitXml.fromstring(export(failed, "junit").encode())
     assert isinstance(case.result[0], junitparser.Failure)
 
@@ -121,7 +120,7 @@ def test_bencher_shortens_long_names_and_keeps_them_apart():
 def benchstat():
     tools = ROOT / "build/tools"
     if not (tools / "benchstat").exists():
-        output(program("go"), "install", BENCHSTAT, env={**os.environ, "GOBIN": str(tools)})
+        output(need("go"), "install", BENCHSTAT, env={**os.environ, "GOBIN": str(tools)})
     return tools / "benchstat"
 
 
@@ -152,7 +151,7 @@ def promtool():
     folder = ROOT / "build/tools/prometheus"
     if not (folder / "usr/bin/promtool").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        command = [program("apt-get"), "download", "prometheus"]
+        command = [need("apt-get"), "download", "prometheus"]
         if subprocess.run(command, cwd=folder, capture_output=True).returncode:
             pytest.skip("promtool is not installed, and apt cannot download Debian's prometheus")
         output("dpkg", "-x", max(folder.glob("*.deb")), folder)

@@ -5,8 +5,10 @@ import json
 import statistics
 
 import pytest
-from importing import read, refusal, report
-from support import benchmark, perfwrap, sample, warned
+from helpers.programs import perfwrap
+from helpers.reading import benchmark, warned
+from helpers.report import read, refusal, report
+from helpers.samples import sample
 
 UNIT_NS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
 

@@ -4,12 +4,13 @@ import html
 import json
 import os
 import re
-import shutil
 import subprocess
 
 import pytest
-from made_results import AWKWARD_NAMES, bench, export, metric, result, run
-from support import TIMEOUT_S
+from helpers.machine import need
+from helpers.programs import TIMEOUT_S
+from helpers.report import export
+from helpers.results import AWKWARD_NAMES, bench, metric, result, run_entry
 
 MS = 10**6
 TIMELINE = {
@@ -47,7 +48,7 @@ document.title = JSON.stringify({
 
 
 def browse(page, folder, *flags):
-    chromium = shutil.which("chromium") or pytest.skip("chromium is not installed")
+    chromium = need("chromium")
     (folder / "report.html").write_text(page + PROBE)
     quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
     command = [chromium, "--headless", "--no-first-run", *(f"--disable-{each}" for each in quiet)]
@@ -65,7 +66,7 @@ def browse(page, folder, *flags):
     ],
 )
 def test_the_page_in_a_browser(tmp_path, dark, flags):
-    runs = [run(timeline=TIMELINE), run(), run()]
+    runs = [run_entry(timeline=TIMELINE), run_entry(), run_entry()]
     texts = {"labels": {AWKWARD_NAMES[2]: AWKWARD_NAMES[2]}, "warnings": AWKWARD_NAMES}
     made = result(*map(bench, AWKWARD_NAMES), runs=runs, command=AWKWARD_NAMES, **texts)
     seen = browse(export(made, "html"), tmp_path, *flags)
@@ -85,11 +86,11 @@ def test_the_page_in_a_browser(tmp_path, dark, flags):
 
 
 def test_the_page_refers_to_nothing_outside_itself():
-    page = export(result(bench("a"), bench("b"), runs=[run(timeline=TIMELINE)] * 3), "html")
+    page = export(result(bench("a"), bench("b"), runs=[run_entry(timeline=TIMELINE)] * 3), "html")
     assert not re.search(r'https?:|\bsrc=|url\(|@import|<link|href="[^#]', page)
 
 
 def test_a_chart_does_not_grow_with_the_number_of_windows():
-    samples = [[100 + (7 * i + run) % 13 for i in range(256)] for run in range(50)]
+    samples = [[100 + (7 * i + run_entry) % 13 for i in range(256)] for run_entry in range(50)]
     page = export(result(bench("b", {"time": metric("time", samples, unit="ns")})), "html")
     assert 1000 < len(re.search('class="windows" d="([^"]*)"', page)[1]) < 3000

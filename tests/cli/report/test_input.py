@@ -5,8 +5,10 @@ import json
 import random
 
 import pytest
-from importing import minimal, read, refusal, report, totals
-from support import benchmark, perfwrap, warned
+from helpers.programs import perfwrap
+from helpers.reading import benchmark, totals, warned
+from helpers.report import read, refusal, report
+from helpers.results import minimal_result
 
 ROW = "5,,page-faults,100,100.00,,\n"
 MIB = 1 << 20
@@ -35,7 +37,7 @@ def test_a_result_reads_back_whole():
 
 def test_exact_counts_come_back_exact():
     metric = {"samples": [[1 / 49, None, 10 / 3]]}
-    document = minimal({"page-faults": metric}, unknown={"a": 1})
+    document = minimal_result({"page-faults": metric}, unknown={"a": 1})
     document["benchmarks"][0]["window_ops"] = [[49, 0, 3]]
     assert totals(read(document)) == {"page-faults": 11}
     metric["run_totals"] = [12]
@@ -43,21 +45,21 @@ def test_exact_counts_come_back_exact():
 
 
 def test_minimal_results():
-    assert totals(read(minimal({"a": {"per_op": 2.5}, "b": 7}, ops=4))) == {"a": 10, "b": 7}
-    stale = read(minimal({"a": {"per_op": 9, "samples": [[1], [3]]}}, ops=2))
+    assert totals(read(minimal_result({"a": {"per_op": 2.5}, "b": 7}, ops=4))) == {"a": 10, "b": 7}
+    stale = read(minimal_result({"a": {"per_op": 9, "samples": [[1], [3]]}}, ops=2))
     assert totals(stale) == {"a": 4} and warned(stale, "gives a as 9 per operation")
 
 
 def test_ops_applies_only_where_nothing_was_marked():
-    unmarked = benchmark(read(minimal({"a": 100}, edges="process"), "--ops", "8"))
+    unmarked = benchmark(read(minimal_result({"a": 100}, edges="process"), "--ops", "8"))
     assert (unmarked["metrics"]["a"]["per_op"], unmarked["ops_source"]) == (12.5, "option")
-    marked = read(minimal({"a": 100}, ops=2), "--ops", "8", "--delay", "1")
+    marked = read(minimal_result({"a": 100}, ops=2), "--ops", "8", "--delay", "1")
     assert benchmark(marked)["ops"] == 2
     assert warned(marked, "--ops does not apply") and warned(marked, "is a finished result")
 
 
 def with_benchmark(**fields):
-    document = minimal({"a": 1})
+    document = minimal_result({"a": 1})
     document["benchmarks"][0].update(fields)
     return document
 
@@ -76,17 +78,26 @@ BAD = {
         "sh 12 1.5: 250000 cpu-clock: \n\t4005d0 main+0x10 (/bin/sh)\n\n",
         "perfwrap hot",
     ),
-    "cut JSON": (json.dumps(minimal({"a": 1}), indent=1)[:40], "line 4: the file is cut short"),
+    "cut JSON": (
+        json.dumps(minimal_result({"a": 1}), indent=1)[:40],
+        "line 4: the file is cut short",
+    ),
     "broken JSON": ('{"format": "perfwrap",\n"version": 1,,}', "line 2: expected valid JSON"),
     "two documents": (
-        json.dumps(minimal({})) + "\n" + json.dumps(minimal({})),
+        json.dumps(minimal_result({})) + "\n" + json.dumps(minimal_result({})),
         "line 2: expected the end",
     ),
     "deep JSON": ('{"format":' + "[" * 100000, "line 1: expected valid JSON"),
-    "newer": ({**minimal({}), "version": 2}, "has version 2"),
+    "newer": ({**minimal_result({}), "version": 2}, "has version 2"),
     "no benchmarks": ({"format": "perfwrap", "version": 1}, '"benchmarks"'),
-    "status": (minimal({"a": {"status": "fine"}}), 'a: expected "status" to be one of counted'),
-    "no value": (minimal({"a": {"status": "counted"}}), 'expected "samples", "total" or "per_op"'),
+    "status": (
+        minimal_result({"a": {"status": "fine"}}),
+        'a: expected "status" to be one of counted',
+    ),
+    "no value": (
+        minimal_result({"a": {"status": "counted"}}),
+        'expected "samples", "total" or "per_op"',
+    ),
     "a mean of runs": (with_benchmark(window_ops=[[1], [1]]), "for its 2 runs"),
     "negative ops": (with_benchmark(window_ops=[[-1]]), '"window_ops"'),
     "run index": (with_benchmark(window_ops=[[1]], run_indexes=[9]), '"run_indexes"'),
@@ -121,13 +132,13 @@ def test_what_is_no_file(tmp_path):
 def test_line_limit():
     assert totals(read(ROW + "x" * MIB + "\r\n"))["page-faults"] == 5
     assert "line 2: longer than the limit of 1 MiB" in refusal(ROW + "x" * (MIB + 1) + "\n")
-    assert totals(read(minimal({"a": 1}, note="x" * 2 * MIB))) == {"a": 1}
+    assert totals(read(minimal_result({"a": 1}, note="x" * 2 * MIB))) == {"a": 1}
 
 
 def test_json_limit(tmp_path):
     path = tmp_path / "large.json"
     with path.open("wb") as stream:
-        size = stream.write(json.dumps(minimal({"a": 1})).encode())
+        size = stream.write(json.dumps(minimal_result({"a": 1})).encode())
         for _ in range(256):
             stream.write(b" " * (MIB - size))
             size = 0
@@ -142,7 +153,7 @@ def test_json_limit(tmp_path):
     "make",
     [
         lambda count: "".join(ROW.replace("page-faults", f"e{i}") for i in range(count)),
-        lambda count: minimal({"time": 1} | {f"e{i}": 1 for i in range(count)}),
+        lambda count: minimal_result({"time": 1} | {f"e{i}": 1 for i in range(count)}),
     ],
 )
 def test_event_limit(make):
@@ -154,8 +165,8 @@ def test_event_limit(make):
     "make",
     [
         lambda name: ROW.replace("page-faults", name),
-        lambda name: minimal({name: 1}),
-        lambda name: minimal({}, name=name),
+        lambda name: minimal_result({name: 1}),
+        lambda name: minimal_result({}, name=name),
     ],
 )
 def test_name_limit(make):
@@ -166,10 +177,10 @@ def test_name_limit(make):
 def test_benchmark_limit(tmp_path):
     benchmarks = [{"name": f"b{i}", "metrics": {"a": {"total": 1}}} for i in range(65537)]
     full, extra = tmp_path / "full.json", tmp_path / "extra.json"
-    full.write_text(json.dumps({**minimal({}), "benchmarks": benchmarks[:-1]}))
-    extra.write_text(json.dumps(minimal({})))
+    full.write_text(json.dumps({**minimal_result({}), "benchmarks": benchmarks[:-1]}))
+    extra.write_text(json.dumps(minimal_result({})))
     assert "b65535" in perfwrap("report", full, "--format", "csv").stdout
-    assert "limit of 65536 benchmarks" in refusal({**minimal({}), "benchmarks": benchmarks})
+    assert "limit of 65536 benchmarks" in refusal({**minimal_result({}), "benchmarks": benchmarks})
     assert "extra.json: more than the limit" in perfwrap("report", full, extra, status=2).stderr
 
 

@@ -2,12 +2,14 @@
 
 import json
 import os
-import shutil
 import subprocess
 
 import pytest
-from importing import minimal, report, totals
-from support import PERFWRAP, ROOT, benchmark, load_result, warned
+from helpers.machine import need
+from helpers.programs import PERFWRAP, ROOT
+from helpers.reading import benchmark, load_result, totals, warned
+from helpers.report import report
+from helpers.results import minimal_result
 
 
 @pytest.fixture
@@ -22,16 +24,16 @@ def merge(tmp_path):
 
 
 def windows(rank, window_ops, **samples):
-    document = minimal({key: {"samples": each} for key, each in samples.items()}, rank=rank)
+    document = minimal_result({key: {"samples": each} for key, each in samples.items()}, rank=rank)
     document["benchmarks"][0]["window_ops"] = window_ops
     return document
 
 
 def test_equal_benchmarks_pool_and_others_join(merge):
     result = merge(
-        minimal({"cycles": 100, "cs": 4}, ops=10, labels={"os": "a", "shard": "1"}),
-        minimal({"cycles": 1}, name="other", labels={"os": "a", "shard": "2"}),
-        minimal({"cpu-cycles": 600}, ops=30, labels={"os": "a", "shard": "1"}),
+        minimal_result({"cycles": 100, "cs": 4}, ops=10, labels={"os": "a", "shard": "1"}),
+        minimal_result({"cycles": 1}, name="other", labels={"os": "a", "shard": "2"}),
+        minimal_result({"cpu-cycles": 600}, ops=30, labels={"os": "a", "shard": "1"}),
     )
     work = benchmark(result, "work")
     assert work["run_indexes"] == [0, 2] and len(result["runs"]) == 3
@@ -42,7 +44,7 @@ def test_equal_benchmarks_pool_and_others_join(merge):
 
 
 def test_a_value_outweighs_its_absence_in_either_order(merge):
-    parts = [minimal({"a": {"status": "denied", "reason": "no"}}), minimal({"a": 5})]
+    parts = [minimal_result({"a": {"status": "denied", "reason": "no"}}), minimal_result({"a": 5})]
     assert totals(merge(*parts)) == totals(merge(*reversed(parts))) == {"a": 5}
 
 
@@ -55,15 +57,17 @@ def test_a_value_outweighs_its_absence_in_either_order(merge):
     ],
 )
 def test_unlike_values_are_kept_apart(merge, trait, key):
-    unlike = minimal({"a": {"total": 7, **trait}})
-    result = merge(minimal({"a": 100}), unlike, unlike)
+    unlike = minimal_result({"a": {"total": 7, **trait}})
+    result = merge(minimal_result({"a": 100}), unlike, unlike)
     assert totals(result) == {"a": 100, key: 14} and warned(result, "not pooled")
 
 
 def test_what_draws_a_warning(merge, tmp_path):
     result = merge(
-        minimal({"a": 1}, host={"cpu": "Fast"}),
-        minimal({"a": 1}, host={"cpu": "Slow"}, scope="thread", complete=False, warnings=["own"]),
+        minimal_result({"a": 1}, host={"cpu": "Fast"}),
+        minimal_result(
+            {"a": 1}, host={"cpu": "Slow"}, scope="thread", complete=False, warnings=["own"]
+        ),
     )
     assert not result["complete"] and result["host"]["cpu"] == "Fast + Slow"
     for words in ("different CPUs", "differ in scope", "part-1.json is incomplete", "own"):
@@ -94,22 +98,25 @@ def test_ranks_with_unlike_windows(merge):
 
 def test_a_job_without_operations_is_one(merge):
     traits = {"edges": "process", "ops_source": "default"}
-    parts = [minimal({"a": 10}, rank=rank, **traits) for rank in range(3)]
+    parts = [minimal_result({"a": 10}, rank=rank, **traits) for rank in range(3)]
     assert benchmark(merge(*parts))["metrics"]["a"]["per_op"] == 30
     assert benchmark(merge(*parts, options=["--ops", "6"]))["metrics"]["a"]["per_op"] == 5
 
 
 def test_a_count_that_one_rank_lacks_is_missing(merge):
     parts = [
-        minimal({"a": 1, "b": 1, "c": 1}, rank=0),
-        minimal({"a": 1, "b": {"status": "denied", "reason": "paranoid"}}, rank=1),
+        minimal_result({"a": 1, "b": 1, "c": 1}, rank=0),
+        minimal_result({"a": 1, "b": {"status": "denied", "reason": "paranoid"}}, rank=1),
     ]
     for order in (parts, parts[::-1]):
         assert totals(merge(*order)) == {"a": 2, "b": "denied", "c": "not_counted"}
 
 
 def test_repeated_ranks_are_further_jobs(merge):
-    parts = [minimal({"a": value}, rank=rank) for rank, value in [(0, 1), (0, 10), (1, 2), (1, 20)]]
+    parts = [
+        minimal_result({"a": value}, rank=rank)
+        for rank, value in [(0, 1), (0, 10), (1, 2), (1, 20)]
+    ]
     assert benchmark(merge(*parts))["metrics"]["a"]["samples"] == [[1.5], [15]]
     shards = merge(*parts[:2])
     assert benchmark(shards)["metrics"]["a"]["samples"] == [[1], [10]] and not shards["warnings"]
@@ -122,8 +129,8 @@ def test_gaps_in_a_job(merge):
 
 
 def test_four_ranks_under_mpi(tmp_path):
-    if not shutil.which("mpicc") or not shutil.which("mpiexec"):
-        pytest.skip("MPI is not installed")
+    need("mpicc")
+    need("mpiexec")
     done = subprocess.run(
         [ROOT / "examples/mpi/run.sh"],
         cwd=tmp_path,

@@ -6,12 +6,13 @@ import io
 import json
 import os
 import re
-import shutil
 import subprocess
 
 import pytest
-from importing import read, refusal, report, totals
-from support import benchmark, sample, warned
+from helpers.machine import need
+from helpers.reading import benchmark, totals, warned
+from helpers.report import read, refusal, report
+from helpers.samples import sample
 
 INTERVALS = """\
      0.100000000,90.50,msec,task-clock,90500000,100.00,0.905,CPUs utilized
@@ -121,8 +122,7 @@ def test_recorded_file(name):
 
 
 def perf_stat(tmp_path, *options, **environment):
-    if not shutil.which("perf"):
-        pytest.skip("perf is not installed")
+    need("perf")
     path = tmp_path / "stat"
     events = "task-clock,page-faults,software/config=2,period=1000/"
     command = ["perf", "stat", "-o", path, "-e", events, *options, "--", "sleep", "0.05"]

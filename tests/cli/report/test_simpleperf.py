@@ -2,8 +2,9 @@ import collections
 import re
 
 import pytest
-from importing import read, refusal, report, totals
-from support import benchmark, sample, warned
+from helpers.reading import benchmark, totals, warned
+from helpers.report import read, refusal, report
+from helpers.samples import sample
 
 
 @pytest.mark.parametrize(

@@ -6,18 +6,8 @@ import signal
 import subprocess
 
 import pytest
-from support import (
-    GETPPID,
-    PERFWRAP,
-    TIMEOUT_S,
-    benchmark,
-    counted,
-    load_result,
-    parse_result,
-    perfwrap,
-    warned,
-    workload,
-)
+from helpers.programs import GETPPID, PERFWRAP, TIMEOUT_S, perfwrap, workload
+from helpers.reading import benchmark, counted, load_result, parse_result, warned
 
 UNMARKED = workload("unmarked")
 

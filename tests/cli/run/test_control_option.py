@@ -1,12 +1,12 @@
 """--control, with `perf stat` as the witness."""
 
 import os
-import shutil
 import sys
 
 import pytest
-from harness_support import HARNESSES, run
-from support import GETPPID, ROOT, benchmark, counted, load_result, perfwrap
+from helpers.machine import need
+from helpers.programs import GETPPID, HARNESSES, ROOT, perfwrap, run
+from helpers.reading import benchmark, counted, load_result
 
 pytestmark = pytest.mark.usefixtures("tracefs")
 
@@ -44,8 +44,7 @@ def channel(request, tmp_path):
     ids=["two-windows", "repeated-commands", "never-disabled"],
 )
 def test_the_same_client_counts_the_same_under_perf(channel, tmp_path, steps, true_calls):
-    if not shutil.which("perf"):
-        pytest.skip("perf is not installed")
+    need("perf")
     arguments = [
         "-e",
         GETPPID,
@@ -58,7 +57,7 @@ def test_the_same_client_counts_the_same_under_perf(channel, tmp_path, steps, tr
     ]
     arguments += ["--", *CLIENT, *channel.names, *steps]
 
-    answers = run("perf", "stat", "-x,", *arguments, pass_fds=channel.descriptors)
+    answers = run("perf", "stat", "-x,", *arguments, pass_fds=channel.descriptors).stdout
     witnessed = int((tmp_path / "out").read_text().splitlines()[-1].split(",")[0])
     done = perfwrap(*arguments, pass_fds=channel.descriptors)
     assert counted(load_result(tmp_path / "out"), GETPPID)["total"] == witnessed == true_calls

@@ -4,7 +4,8 @@ import os
 import subprocess
 
 import pytest
-from support import BUILD, PERFWRAP, ROOT, TIMEOUT_S, benchmark, counted, load_result, parse_result
+from helpers.programs import BUILD, PERFWRAP, ROOT, TIMEOUT_S
+from helpers.reading import benchmark, counted, load_result, parse_result
 
 
 def test_the_demo():

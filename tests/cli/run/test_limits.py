@@ -8,16 +8,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import (
-    GETPPID,
-    benchmark,
-    counted,
-    load_result,
-    parse_result,
-    perfwrap,
-    warned,
-    workload,
-)
+from helpers.programs import GETPPID, perfwrap, workload
+from helpers.reading import benchmark, counted, load_result, parse_result, warned
 
 SPRAWL = workload("sprawl")
 MIB = 1 << 20

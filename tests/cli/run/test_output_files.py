@@ -8,8 +8,10 @@ import stat
 import subprocess
 
 import pytest
-from made_results import bench, report, result
-from support import PERFWRAP, TIMEOUT_S, load_result, parse_result, perfwrap
+from helpers.programs import PERFWRAP, TIMEOUT_S, perfwrap
+from helpers.reading import load_result, parse_result
+from helpers.report import render
+from helpers.results import bench, result
 
 RANK_VARIABLES = ["OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"]
 
@@ -31,7 +33,7 @@ def test_extensions_choose_their_format_and_others_get_the_option(made, tmp_path
         "r.xml": "<?xml",
         "r.txt": "# HELP",
     }
-    done = report(made, *(f"-o{name}" for name in starts), "--format=openmetrics", cwd=tmp_path)
+    done = render(made, *(f"-o{name}" for name in starts), "--format=openmetrics", cwd=tmp_path)
     assert done.stdout == done.stderr == ""
     assert names(tmp_path) == sorted(starts)
     for name, start in starts.items():
@@ -39,12 +41,12 @@ def test_extensions_choose_their_format_and_others_get_the_option(made, tmp_path
 
 
 def test_without_a_format_a_file_gets_json_and_the_terminal_a_table(made):
-    assert parse_result(report(made, "-o", "-").stdout)["complete"]
-    assert report(made).stdout.startswith("parse\n")
+    assert parse_result(render(made, "-o", "-").stdout)["complete"]
+    assert render(made).stdout.startswith("parse\n")
 
 
 def test_an_unknown_format_is_refused_with_the_list_that_the_help_has(made):
-    message = report(made, "--format", "yaml", status=2).stderr
+    message = render(made, "--format", "yaml", status=2).stderr
     formats = message.rsplit(": ", 1)[1].strip().split(", ")
     assert len(formats) == 11
     words = perfwrap("report", "--help").stdout.replace(",", " ").split()
@@ -53,14 +55,14 @@ def test_an_unknown_format_is_refused_with_the_list_that_the_help_has(made):
 
 @pytest.mark.parametrize("variable", RANK_VARIABLES)
 def test_placeholders(made, tmp_path, variable):
-    report(made, "-o", "%h-%r-100%%.json", cwd=tmp_path, env={"SLURM_PROCID": "0", variable: "7"})
+    render(made, "-o", "%h-%r-100%%.json", cwd=tmp_path, env={"SLURM_PROCID": "0", variable: "7"})
     assert names(tmp_path) == [f"{socket.gethostname()}-7-100%.json"]
 
 
 def test_a_missing_rank_draws_a_warning_and_an_unknown_placeholder_an_error(made, tmp_path):
-    assert "%r is 0" in report(made, "-o", "%r", cwd=tmp_path, env={}).stderr
+    assert "%r is 0" in render(made, "-o", "%r", cwd=tmp_path, env={}).stderr
     for pattern in ["%q", "100%"]:
-        assert "%%" in report(made, "-o", pattern, cwd=tmp_path, status=2).stderr
+        assert "%%" in render(made, "-o", pattern, cwd=tmp_path, status=2).stderr
     assert names(tmp_path) == ["0"]
 
 
@@ -71,7 +73,7 @@ def test_a_file_is_replaced_through_links_and_keeps_its_mode(made, tmp_path):
     (tmp_path / "link").symlink_to("real.json")
     (tmp_path / "dangling").symlink_to("new.json")
     with real.open() as opened_before:
-        report(made, "-o", tmp_path / "link", "-o", tmp_path / "dangling", umask=0o022)
+        render(made, "-o", tmp_path / "link", "-o", tmp_path / "dangling", umask=0o022)
         assert opened_before.read() == "old"
     assert load_result(real) == load_result(tmp_path / "new.json")
     assert stat.S_IMODE(real.stat().st_mode) == 0o640
@@ -84,7 +86,7 @@ def test_a_named_pipe_is_written_directly(made, tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)
     with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
-        report(made, "-o", pipe)
+        render(made, "-o", pipe)
         assert parse_result(reader.read())["complete"]
     assert pipe.is_fifo()
 
@@ -93,7 +95,7 @@ def test_dev_stdout_appends_to_the_file_behind_it(made, tmp_path):
     log = tmp_path / "log"
     log.write_text("earlier\n")
     with log.open("a") as stdout:
-        report(made, "-o", "/dev/stdout", stdout=stdout, capture_output=False)
+        render(made, "-o", "/dev/stdout", stdout=stdout, capture_output=False)
     assert parse_result(log.read_text().removeprefix("earlier\n"))["complete"]
     assert log.read_text().startswith("earlier\n")
 
@@ -104,7 +106,7 @@ def test_a_failed_write_keeps_the_old_file(made, tmp_path):
 
     kept = tmp_path / "kept.json"
     kept.write_text("old")
-    done = report(made, "-o", kept, status=2, preexec_fn=limit_file_size)
+    done = render(made, "-o", kept, status=2, preexec_fn=limit_file_size)
     assert "kept.json" in done.stderr and "too large" in done.stderr
     assert kept.read_text() == "old" and names(tmp_path) == ["kept.json"]
 
@@ -113,7 +115,7 @@ def test_a_full_device_or_a_closed_pipe_does_not_lose_the_other_outputs(made, tm
     reader, writer = os.pipe()
     os.close(reader)
     outputs = ["-o", "/dev/full", "-o", "-", "-o", tmp_path / "r.json"]
-    done = report(
+    done = render(
         made, *outputs, status=2, stdout=writer, stderr=subprocess.PIPE, capture_output=False
     )
     os.close(writer)

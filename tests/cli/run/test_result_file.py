@@ -2,8 +2,10 @@
 
 import jsonschema
 import pytest
-from made_results import bench, export, metric, result, run
-from support import ROOT, benchmark, load_result, parse_result, perfwrap, validator
+from helpers.programs import ROOT, perfwrap
+from helpers.reading import benchmark, load_result, parse_result, validator
+from helpers.report import export
+from helpers.results import bench, metric, result, run_entry
 
 VERSION_1 = ROOT / "tests/results/version-1.json"
 
@@ -32,7 +34,12 @@ def test_optional_fields_appear_only_where_they_apply():
     scaled = metric("cycles", [[3, 3]], status="estimated", running=0.5, filtered=2)
     scaled.update(total=61, per_op=3.05, run_totals=[61])
     late = bench("late", {"cycles": scaled}, run_indexes=[2])
-    made = result(bench("plain"), late, runs=[run(), run(), run(exit_code=None, signal=9)], rank=3)
+    made = result(
+        bench("plain"),
+        late,
+        runs=[run_entry(), run_entry(), run_entry(exit_code=None, signal=9)],
+        rank=3,
+    )
     written = parse_result(export(made, "json"))
     assert_kept(made, written)
     plain = benchmark(written, "plain")
@@ -63,6 +70,7 @@ def test_bytes_that_are_not_utf8_are_replaced(measure):
 )
 def test_the_schema_refuses_a_missing_value_that_looks_like_a_number(wrong):
     made = result(bench("b", added_later=True), added_later=True)
+    validator().validate(made)
     made["benchmarks"][0]["metrics"]["e"] = wrong
     assert not validator().is_valid(made)
 

@@ -6,17 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import (
-    GETPPID,
-    PERFWRAP,
-    TIMEOUT_S,
-    benchmark,
-    counted,
-    load_result,
-    perfwrap,
-    warned,
-    workload,
-)
+from helpers.programs import GETPPID, PERFWRAP, TIMEOUT_S, perfwrap, workload
+from helpers.reading import benchmark, counted, load_result, warned
 
 UNMARKED = workload("unmarked")
 

@@ -7,7 +7,8 @@ import termios
 import unicodedata
 
 import pytest
-from made_results import NO_PMU, bench, export, metric, report, result, run
+from helpers.report import export, render
+from helpers.results import NO_PMU, bench, metric, result, run_entry
 
 
 def table(*benchmarks, **fields):
@@ -26,7 +27,7 @@ def columns(line):
 def on_terminal(made, width, environment):
     reader, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, width))
-    report(made, stdout=terminal, env=environment, capture_output=False)
+    render(made, stdout=terminal, env=environment, capture_output=False)
     os.write(terminal, b"\0")
     shown = b""
     while not shown.endswith(b"\0"):
@@ -88,7 +89,7 @@ def test_raw_counts_rows_and_the_extremes_of_ranks():
 
 
 def test_failure_and_warnings_close_the_table():
-    runs = [run(), run(), run(exit_code=3)]
+    runs = [run_entry(), run_entry(), run_entry(exit_code=3)]
     text = table(bench("b"), complete=False, runs=runs, warnings=["warm-up was too short"])
     assert "warning: warm-up was too short\n" in text
     assert text.endswith("incomplete: run 3 exited with status 3\n")

@@ -4,7 +4,8 @@ import functools
 import sys
 
 import pytest
-from support import BUILD, ROOT
+
+from helpers.programs import BUILD, ROOT
 
 sys.path.append(str(ROOT / "tests/jmh"))
 import known_answers  # noqa: E402

@@ -1,33 +1,12 @@
-"""What the command-line tests share: paths, running perfwrap, and reading its results."""
+"""Loads the results that perfwrap writes, and looks things up in them."""
 
 import functools
 import json
-import os
-import subprocess
 from pathlib import Path
 
 import jsonschema
-import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = ROOT / os.environ.get("BUILD", "build")
-PERFWRAP = BUILD / "perfwrap"
-GETPPID = "syscalls:sys_enter_getppid"
-TIMEOUT_S = 120
-NOBODY = 65534
-
-
-def workload(name):
-    """The program built from tests/workloads/NAME.c."""
-    return BUILD / "tests/workloads" / name
-
-
-def perfwrap(*arguments, status=0, program=PERFWRAP, **options):
-    """Runs perfwrap and checks its exit status, unless that is None."""
-    options = {"capture_output": True, "text": True, "timeout": TIMEOUT_S, **options}
-    done = subprocess.run([program, *map(str, arguments)], **options)
-    assert status is None or done.returncode == status, (done.returncode, done.stderr)
-    return done
+from helpers.programs import GETPPID, ROOT
 
 
 @functools.cache
@@ -65,9 +44,24 @@ def warned(result, words):
     return any(words in warning for warning in result["warnings"])
 
 
-def sample(name):
-    """A file written by another tool, from a collection beside the checkout."""
-    path = ROOT.parent / "shared/samples" / name
-    if not path.exists():
-        pytest.skip(f"no collection of other tools' files at {path.parent}")
-    return path
+def totals(result, name=None):
+    """Each metric's total, or its status where it has none."""
+    metrics = benchmark(result, name)["metrics"]
+    return {key: metric.get("total", metric["status"]) for key, metric in metrics.items()}
+
+
+def calls_per_op(result):
+    """Each marked benchmark's getppid calls, by its name and the values of its parameters."""
+    found = {}
+    for each in result["benchmarks"]:
+        metric = each["metrics"][GETPPID]
+        assert (each["edges"], metric["status"]) == ("marked", "counted"), (
+            each,
+            result["warnings"],
+        )
+        found[" ".join([each["name"], *each["params"].values()])] = metric["per_op"]
+    return found
+
+
+def edges(result):
+    return [each["edges"] for each in result["benchmarks"]]

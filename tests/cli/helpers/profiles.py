@@ -1,28 +1,14 @@
 """Reads the samples of a result."""
 
 import collections
-import os
-import shutil
-from pathlib import Path
 
-import pytest
-from support import benchmark
+from helpers.reading import benchmark
 
 Frame = collections.namedtuple("Frame", "object symbol address offset")
 Stack = collections.namedtuple("Stack", "thread tid samples weight frames")
 
 # Every fault is sampled, so a workload that touches fresh pages has one right answer.
 FAULTS = "--hot=page-faults"
-PARANOID = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
-
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
-needs_user_events = pytest.mark.skipif(PARANOID > 2, reason="users may not open perf events here")
-
-
-def need(*programs):
-    for program in programs:
-        if not shutil.which(program):
-            pytest.skip(f"{program} is not installed")
 
 
 def stacks(result, name=None):

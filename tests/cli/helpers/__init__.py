@@ -1,0 +1,1 @@
+"""What the tests in tests/cli, tests/tsan, tests/pmu and tests/bench share."""
