@@ -147,7 +147,8 @@ def test_cpp_names(measure, build):
 
 @pytest.mark.parametrize("flags", ["-Wl,-z,lazy", "-Wl,-z,now -fcf-protection", "-fuse-ld=lld"])
 def test_plt(measure, build, flags):
-    need(*["ld.lld"] * ("lld" in flags))
+    if "lld" in flags:
+        need("ld.lld")
     library = build("void empty(void) {}", "-shared", "-fPIC", "-O2", name="empty.so")
     source = "void empty(void); int main(void) { for (int i = 0; i < 30000000; i++) empty(); }"
     if "-fcf-protection" in flags and os.uname().machine != "x86_64":
