@@ -2,26 +2,70 @@
 
 #include "base/file.h"
 
+#include <ctype.h>
 #include <dirent.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
-enum {
-    STAT_FLAGS = 6 /* counted from the state */,
-    FLAG_EXITING = 0x4 /* the kernel's PF_EXITING */
-};
+enum { FLAG_EXITING = 0x4 }; /* the kernel's PF_EXITING */
 
-bool procfs_list_threads(int pid, id_list *tids)
+struct procfs_stat procfs_read_stat(int pid, int tid)
 {
-    char *path = xasprintf("/proc/%d/task", pid);
+    struct procfs_stat stat = {.state = 'X'};
+    char *text =
+        tid ? file_read("/proc/%d/task/%d/stat", pid, tid) : file_read("/proc/%d/stat", pid);
+    /* The name may hold any character, parentheses too. */
+    char *name = text ? strchr(text, '(') : NULL, *name_end = name ? strrchr(name, ')') : NULL;
+    if (name_end && strlen(name_end) > 2) {
+        snprintf(stat.name, sizeof stat.name, "%.*s", (int)(name_end - name - 1), name + 1);
+        stat.state = name_end[2];
+        char *next = name_end + 3;
+        for (size_t field = STAT_STATE + 1; field < COUNT_OF(stat.fields); field++)
+            stat.fields[field] = strtoull(next, &next, 10);
+    }
+    free(text);
+    return stat;
+}
+
+bool procfs_read_schedstat(int pid, int tid, uint64_t *running_ns, uint64_t *waiting_ns)
+{
+    char *text = file_read("/proc/%d/task/%d/schedstat", pid, tid);
+    bool valid = text && sscanf(text, "%" SCNu64 " %" SCNu64, running_ns, waiting_ns) == 2;
+    free(text);
+    return valid;
+}
+
+long procfs_status_number(const char *status, const char *label, long otherwise)
+{
+    char *start = xasprintf("\n%s:", label);
+    const char *line = status ? strstr(status, start) : NULL;
+    const char *tab = line ? memrchr(line, '\t', strcspn(line + 1, "\n") + 1) : NULL;
+    free(start);
+    return tab ? strtol(tab, NULL, 10) : otherwise;
+}
+
+static void numbered_entries_list(const char *path, id_list *ids)
+{
     DIR *folder = opendir(path);
-    free(path);
     if (!folder)
-        return false;
+        return;
     for (const struct dirent *entry; (entry = readdir(folder));)
-        if (entry->d_name[0] != '.')
-            *array_push(tids) = (int)strtol(entry->d_name, NULL, 10);
+        if (isdigit((unsigned char)entry->d_name[0]))
+            *array_push(ids) = (int)strtol(entry->d_name, NULL, 10);
     closedir(folder);
-    return true;
+}
+
+void procfs_list_processes(id_list *pids)
+{
+    numbered_entries_list("/proc", pids);
+}
+
+void procfs_list_threads(int pid, id_list *tids)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    numbered_entries_list(path, tids);
 }
 
 void procfs_list_children(int pid, id_list *pids)
@@ -38,38 +82,26 @@ void procfs_list_children(int pid, id_list *pids)
     array_free(&tids);
 }
 
-const char *procfs_stat_fields(const char *stat)
+char *procfs_list_online_cpus(id_list *cpus)
 {
-    /* The name before them may hold any character. */
-    const char *end = stat ? strrchr(stat, ')') : NULL;
-    return end && end[1] ? end + 2 : NULL;
+    struct error ignored;
+    char *text = file_read("/sys/devices/system/cpu/online");
+    if (text && id_list_parse(cpus, text, &ignored) == 0)
+        return text;
+    free(text);
+    return NULL;
 }
 
 bool procfs_thread_alive(int tid)
 {
-    char *stat = file_read("/proc/%d/task/%d/stat", tid, tid);
-    const char *fields = procfs_stat_fields(stat);
-    const char *flags = fields;
-    for (int i = 0; i < STAT_FLAGS && flags; i++)
-        flags = strchr(flags + 1, ' ');
-    bool alive = flags && !strchr("ZX", fields[0]) && !(strtoul(flags, NULL, 10) & FLAG_EXITING);
-    free(stat);
-    return alive;
-}
-
-long procfs_status_number(const char *status, const char *label)
-{
-    size_t length = strlen(label);
-    for (const char *line = status; line && (line = strchr(line, '\n')); line++)
-        if (strncmp(line + 1, label, length) == 0 && line[1 + length] == ':')
-            return strtol(line + length + 2, NULL, 10);
-    return -1;
+    struct procfs_stat stat = procfs_read_stat(tid, tid);
+    return !strchr("ZX", stat.state) && !(stat.fields[STAT_FLAGS] & FLAG_EXITING);
 }
 
 static long status_read_number(int tid, const char *label)
 {
     char *status = file_read("/proc/%d/status", tid);
-    long number = procfs_status_number(status, label);
+    long number = procfs_status_number(status, label, -1);
     free(status);
     return number;
 }

@@ -1,13 +1,46 @@
-/* Running processes and threads, as /proc shows them. */
+/* Reads what /proc and /sys tell of running processes, threads and CPUs. */
 #pragma once
 
 #include "base/id_list.h"
 
-/* Appends the process's threads. Returns false if it is gone. */
-bool procfs_list_threads(int pid, id_list *tids);
+#include <stdint.h>
 
-/* Appends the children of all its threads, zombies too. */
+/* Fields of a stat file, numbered as in proc(5). "Child" means children that were waited for. */
+enum {
+    STAT_STATE = 3,
+    STAT_FLAGS = 9,
+    STAT_MINOR_FAULTS,
+    STAT_CHILD_MINOR_FAULTS,
+    STAT_MAJOR_FAULTS,
+    STAT_CHILD_MAJOR_FAULTS,
+    STAT_CHILD_USER_TICKS = 16,
+    STAT_CHILD_SYSTEM_TICKS,
+    STAT_START_TICKS = 22,
+    STAT_CPU = 39,
+};
+
+struct procfs_stat {
+    char name[16];
+    char state; /* 'X', for dead, where the file cannot be read; the fields are then 0 */
+    uint64_t fields[STAT_CPU + 1];
+};
+
+/* Of one thread, or for a tid of 0, of the whole process. */
+struct procfs_stat procfs_read_stat(int pid, int tid);
+
+/* A thread's total times on a CPU and waiting for one. Returns false if they cannot be read. */
+bool procfs_read_schedstat(int pid, int tid, uint64_t *running_ns, uint64_t *waiting_ns);
+
+/* The last number after a label such as "Tgid" in the text of a status file, which may be NULL. */
+long procfs_status_number(const char *status, const char *label, long otherwise);
+
+/* These append to the list. The children are those of all the process's threads, zombies too. */
+void procfs_list_processes(id_list *pids);
+void procfs_list_threads(int pid, id_list *tids);
 void procfs_list_children(int pid, id_list *pids);
+
+/* Also gives the list as the kernel writes it, for the caller to free; NULL without sysfs. */
+char *procfs_list_online_cpus(id_list *cpus);
 
 /* Whether the thread exists and has not begun to exit. */
 bool procfs_thread_alive(int tid);
@@ -15,11 +48,5 @@ bool procfs_thread_alive(int tid);
 /* Whether some thread of the process has not exited. */
 bool procfs_process_alive(int pid);
 
-/* The number after a label such as "Tgid" in a thread's status; -1 where there is none. */
-long procfs_status_number(const char *status, const char *label);
-
 /* The process that a thread belongs to, or -1. */
 int procfs_process_of(int tid);
-
-/* The fields of a stat file from the third, the state, on; NULL if it is malformed. */
-const char *procfs_stat_fields(const char *stat);

@@ -170,8 +170,6 @@ void capture_follow(struct capture *capture)
 {
     capture->relay =
         (struct capture_sink){capture, NULL, relay_mark, relay_writer_exit, relay_warning};
-    if (capture->request.tap)
-        capture->request.tap->start(capture->request.tap->context, capture->meter.origin_ns);
     while (step(capture))
         continue;
     run_finish(capture);

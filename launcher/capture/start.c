@@ -240,6 +240,8 @@ int capture_start(struct capture *capture, const struct capture_request *request
     if ((counts_command(request) ? command_launch : bystander_launch)(capture, error) < 0)
         return -1;
     channels_adjust(capture);
+    if (request->tap)
+        request->tap->start(request->tap->context, capture->meter.origin_ns);
     return 0;
 }
 

@@ -50,7 +50,7 @@ static bool measure_options_given(const struct measure_options *options)
            options->warmup || options->ignore_failure || options->agent || options->control ||
            options->rules.per || options->rules.skip || options->rules.edges != usual.rules.edges ||
            options->interval_ns != usual.interval_ns || options->labels.count ||
-           options->profiling.hot || options->profiling.threads;
+           options->sampling.hot || options->sampling.threads;
 }
 
 static int operands_check(const struct compare_settings *settings, struct error *error)

@@ -16,7 +16,7 @@ enum { INTERVAL_MIN_NS = 100000 };
 static int group_apply(void *field, const char *value, struct error *error)
 {
     (void)error;
-    *array_push((string_list *)field) = xasprintf("{%s}", value);
+    string_list_addf(field, "{%s}", value);
     return 0;
 }
 
@@ -41,9 +41,9 @@ static int label_apply(void *field, const char *value, struct error *error)
 static int hot_apply(void *field, const char *value, struct error *error)
 {
     (void)error;
-    struct sampling_options *profiling = field;
-    profiling->hot = true;
-    profiling->event = value;
+    struct sampling_options *sampling = field;
+    sampling->hot = true;
+    sampling->event = value;
     return 0;
 }
 
@@ -53,10 +53,8 @@ static int scope_apply(void *field, const char *value, struct error *error)
 {
     struct measure_options *options = field;
     options->scope_given = true;
-    options->scope = strcmp(value, scope_choices[SCOPE_TREE]) == 0 ? SCOPE_TREE : SCOPE_THREAD;
-    return strcmp(value, scope_choices[options->scope]) == 0
-               ? 0
-               : error_set(error, "'%s' is not one of tree, thread", value);
+    options->scope = choice_parse(scope_choices, value, error);
+    return options->scope < 0 ? -1 : 0;
 }
 
 const struct option_spec event_options[] = {
@@ -123,13 +121,13 @@ const struct option_spec series_options[] = {
 };
 
 const struct option_spec sampling_options[] = {
-    {"hot", 0, "EVENTS", "also sample inside the windows", OPTION_CUSTOM, AT(profiling),
+    {"hot", 0, "EVENTS", "also sample inside the windows", OPTION_CUSTOM, AT(sampling),
      .optional = true, .apply = hot_apply},
-    {"frequency", 0, "HZ", "samples a second", OPTION_COUNT, AT(profiling.frequency),
+    {"frequency", 0, "HZ", "samples a second", OPTION_COUNT, AT(sampling.frequency),
      .positive = true},
-    {"call-graph", 'g', NULL, "sample with call stacks", OPTION_FLAG, AT(profiling.stacks)},
+    {"call-graph", 'g', NULL, "sample with call stacks", OPTION_FLAG, AT(sampling.stacks)},
     {"threads", 0, NULL, "also account each thread's running, queued and sleeping time",
-     OPTION_FLAG, AT(profiling.threads)},
+     OPTION_FLAG, AT(sampling.threads)},
     {0},
 };
 
@@ -163,7 +161,7 @@ static const char *options_conflict(const struct measure_options *options, bool 
          "--name: it is longer than the limit of 1,024 bytes"},
         {!has_command && !rules->length_ns && (options->runs > 1 || options->warmup),
          "repeated runs need a command or --length to end each"},
-        {!options->profiling.hot && (options->profiling.stacks || options->profiling.frequency),
+        {!options->sampling.hot && (options->sampling.stacks || options->sampling.frequency),
          "-g and --frequency are settings of --hot, which is missing"},
     };
     for (size_t i = 0; i < COUNT_OF(conflicts); i++)

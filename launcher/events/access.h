@@ -1,4 +1,4 @@
-/* What this process may count, and what becomes of an event that it may not. */
+/* Finds out which events this process may count, and the fallback or the reason for the others. */
 #pragma once
 
 #include "events/event.h"

@@ -1,4 +1,4 @@
-/* An event on its way from a name into a plan. */
+/* An event while it is being planned: resolved from its name, and not yet in a group. */
 #pragma once
 
 #include "events/plan.h"

@@ -114,7 +114,7 @@ static void pattern_offer(const struct name_search *search, struct machine *mach
 
 void catalog_add_names(struct catalog *catalog, struct machine *machine, const char *pattern)
 {
-    struct name_search search = {catalog, pattern ? pattern : ""};
+    struct name_search search = {.catalog = catalog, .pattern = pattern ? pattern : ""};
     if (!builtin_find(search.pattern, &search.meant))
         search.meant.name[0] = '\0';
     builtin_each(builtin_offer, &search);

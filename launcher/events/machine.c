@@ -1,7 +1,6 @@
 #include "events/machine.h"
 
 #include "base/file.h"
-#include "base/folder.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* The system call, and what its refusals mean. */
+/* Calls perf_event_open, and explains its errors. */
 #pragma once
 
 #include "model/metric.h"

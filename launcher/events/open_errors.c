@@ -1,8 +1,10 @@
 #include "events/open_errors.h"
 
 #include "base/file.h"
+#include "base/procfs.h"
 
 #include <errno.h>
+#include <linux/seccomp.h>
 #include <string.h>
 
 char *open_error_paranoid_remedy(enum paranoid_level needed)
@@ -36,7 +38,8 @@ bool open_error_is_seccomp(const struct machine *machine, int cause)
                         : cause != EPERM && (cause != ENOSYS || paranoid == PARANOID_UNKNOWN))
         return false;
     char *status = file_read("%s/proc/self/status", machine->root);
-    bool filtered = status ? strstr(status, "\nSeccomp:\t2") != NULL : cause == EPERM;
+    bool filtered =
+        status ? procfs_status_number(status, "Seccomp", 0) == SECCOMP_MODE_FILTER : cause == EPERM;
     free(status);
     return filtered;
 }

@@ -1,5 +1,4 @@
-/* Why the kernel refuses an event, and the remedy. Each cause has one wording, wherever it shows.
- */
+/* Words the reasons why the kernel refuses an event, and their remedies, once for all commands. */
 #pragma once
 
 #include "events/machine.h"
@@ -21,7 +20,7 @@ enum paranoid_level { PARANOID_SYSTEM_WIDE, PARANOID_KERNEL, PARANOID_USER };
 char *open_error_explain(struct machine *machine, const struct perf_event_attr *attr, pid_t pid,
                          int cause, enum metric_status *status);
 
-/* For want of the privilege that this level would give. */
+/* For an event that needs the privilege of this level. */
 char *open_error_explain_privilege(const struct machine *machine, enum paranoid_level needed);
 char *open_error_paranoid_remedy(enum paranoid_level needed);
 

@@ -9,7 +9,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* A set that has turned so many away is taken to be full, which keeps the trials linear. */
+/* A set into which so many events did not fit is taken to be full, which keeps the trials linear.
+ */
 enum { REFUSALS_MAX = 8 };
 
 typedef ARRAY(size_t) index_list;
@@ -275,7 +276,8 @@ static void group_emit(struct packer *packer, const index_list *members, const s
     ARRAY_EACH (index, members) {
         const struct encoding *encoding = encoding_find(event_at(packer, *index), pmu);
         if (encoding)
-            *array_push(&group->members) = (struct plan_member){*index, encoding->attr};
+            *array_push(&group->members) =
+                (struct plan_member){.event = *index, .attr = encoding->attr};
     }
 }
 
@@ -322,7 +324,10 @@ static void pool_emit(struct packer *packer)
 void pack_events(struct plan *plan, event_list *events, struct machine *machine,
                  const struct plan_request *request)
 {
-    struct packer packer = {plan, events, machine, request,
+    struct packer packer = {.plan = plan,
+                            .events = events,
+                            .machine = machine,
+                            .request = request,
                             .placed = xcalloc(events->count + 1, sizeof(bool))};
     plan->pass_count = 1;
     for (size_t first = 0; first < events->count; first++) {

@@ -50,11 +50,11 @@ static void software_group_add(struct plan *plan, const event_list *events,
     *group = (struct plan_group){.kind = GROUP_SOFTWARE, .pass = PLAN_EVERY_PASS};
     ARRAY_EACH (event, events)
         if (event->kind == GROUP_SOFTWARE && event_needs_counter(event))
-            *array_push(&group->members) = (struct plan_member){(size_t)(event - events->items),
-                                                                event->encodings.items[0].attr};
+            *array_push(&group->members) = (struct plan_member){
+                .event = (size_t)(event - events->items), .attr = event->encodings.items[0].attr};
     if (!group->members.count)
         *array_push(&group->members) =
-            (struct plan_member){PLAN_NO_EVENT, access_placeholder(access)};
+            (struct plan_member){.event = PLAN_NO_EVENT, .attr = access_placeholder(access)};
 }
 
 /* What the event's number covers, where its name suggests otherwise. */

@@ -1,4 +1,4 @@
-/* From what the user asked for to counter groups that are known to open on this machine. */
+/* Turns the events that the user asked for into counter groups that open on this machine. */
 #pragma once
 
 #include "base/error.h"

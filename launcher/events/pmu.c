@@ -1,7 +1,6 @@
 #include "events/pmu.h"
 
 #include "base/file.h"
-#include "base/folder.h"
 #include "base/number.h"
 #include "base/text.h"
 

@@ -74,7 +74,7 @@ static int run_follow(struct live_setup *setup, struct capture *capture, struct 
         .scope = scope_of(setup->options),
         .attached = capture_is_attached(&setup->request),
         .cpus = setup->subject->result.host.cpus,
-        .listener = capture->request.tap ? sampling_listener(setup->profiling) : NULL};
+        .listener = capture->request.tap ? sampling_listener(setup->sampling) : NULL};
     sink->analysis = run_analysis_create(&run_setup);
     capture_follow(capture);
 
@@ -104,7 +104,7 @@ int live_run(struct live_setup *setup, size_t pass, bool warmup, bool *failed, s
                                 sink_warning, sink_share};
     struct capture_request request = setup->request;
     request.pass = pass;
-    request.tap = setup->profiling && !warmup ? sampling_get_hooks(setup->profiling) : NULL;
+    request.tap = setup->sampling && !warmup ? sampling_get_hooks(setup->sampling) : NULL;
 
     struct capture capture;
     int outcome = capture_start(&capture, &request, &sink, error);

@@ -11,7 +11,7 @@ struct live_setup {
     char *path, *name;
     struct plan plan;
     struct window_rules rules;
-    struct sampling *profiling;
+    struct sampling *sampling;
     struct capture_request request;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/procfs.h"
 #include "base/text.h"
 #include "capture/channels.h"
 #include "model/limits.h"
@@ -26,10 +27,10 @@ static int cpus_choose(struct series_state *state, struct error *error)
     const struct measure_options *options = state->options;
     if (!options->system_wide && !options->cpus.count)
         return 0;
-    char *text = file_read("/sys/devices/system/cpu/online");
     id_list online = {0};
-    int outcome = text ? id_list_parse(&online, text, error)
-                       : error_set(error, "cannot tell which CPUs are online; mount sysfs on /sys");
+    char *text = procfs_list_online_cpus(&online);
+    int outcome =
+        text ? 0 : error_set(error, "cannot tell which CPUs are online; mount sysfs on /sys");
     ARRAY_EACH (cpu, options->cpus.count ? &options->cpus : &online) {
         if (outcome == 0 && !id_list_has(&online, *cpu))
             outcome =
@@ -116,9 +117,9 @@ static int plan_make(struct live_setup *setup, struct error *error)
     if (follows_command && workload_changes_identity(setup->path))
         request.forbidden = "the kernel stops counting in a program that is set-uid, set-gid or "
                             "unreadable, and it makes no marks; run perfwrap as its owner";
-    sampling_reserve(setup->profiling, true);
+    sampling_reserve(setup->sampling, true);
     int status = plan_build(&setup->plan, &request, error);
-    sampling_reserve(setup->profiling, false);
+    sampling_reserve(setup->sampling, false);
     if (status < 0)
         return -1;
     ARRAY_EACH (event, &setup->plan.events)
@@ -145,7 +146,7 @@ static int setup_prepare(struct series_state *state, struct live_setup *setup, s
     setup->name = name_choose(options, &subject->command);
     setup->rules = options->rules;
     setup->rules.name = setup->name;
-    if (sampling_create(&setup->profiling, &options->profiling, &setup->rules, error) < 0 ||
+    if (sampling_create(&setup->sampling, &options->sampling, &setup->rules, error) < 0 ||
         plan_make(setup, error) < 0)
         return -1;
     provenance_record(&subject->result, &subject->command, &options->labels);
@@ -214,9 +215,9 @@ static int rounds_run(struct series_state *state, void (*report)(const struct me
 
 static void setup_free(struct live_setup *setup)
 {
-    if (setup->profiling) {
-        sampling_finish(setup->profiling, &setup->subject->result);
-        sampling_free(setup->profiling);
+    if (setup->sampling) {
+        sampling_finish(setup->sampling, &setup->subject->result);
+        sampling_free(setup->sampling);
     }
     plan_free(&setup->plan);
     free(setup->path);

@@ -21,7 +21,7 @@ struct measure_options {
     bool agent;
     const char *control;
     bool start_disabled; /* --delay -1 */
-    struct sampling_options profiling;
+    struct sampling_options sampling;
 };
 
 /* One command and what became of it. */

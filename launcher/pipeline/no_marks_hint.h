@@ -1,4 +1,4 @@
-/* Why a command made no marks, where its file or its behaviour tells. */
+/* Warns of why a command made no marks, where its executable or its behaviour shows the reason. */
 #pragma once
 
 #include "model/result.h"

@@ -58,7 +58,9 @@ void provenance_record(struct result *result, const string_list *command, const 
 
     struct utsname system = {0};
     uname(&system);
-    result->host = (struct host){xstrdup(system.nodename), cpu_describe(system.machine),
-                                 xstrdup(system.release), xstrdup(system.machine),
-                                 sysconf(_SC_NPROCESSORS_ONLN)};
+    result->host = (struct host){.name = xstrdup(system.nodename),
+                                 .cpu = cpu_describe(system.machine),
+                                 .kernel = xstrdup(system.release),
+                                 .arch = xstrdup(system.machine),
+                                 .cpus = sysconf(_SC_NPROCESSORS_ONLN)};
 }

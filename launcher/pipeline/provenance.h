@@ -1,4 +1,4 @@
-/* Where, when and under which labels a live result was measured. */
+/* Records where, when and under which labels a live result was measured. */
 #pragma once
 
 #include "model/result.h"

@@ -12,14 +12,13 @@
 #define UNSEEN_SHARE_MAX 0.3
 
 struct sampling {
-    struct sampling_hooks tap;
-    struct window_listener listener;
+    struct sampling_hooks hooks;
     const struct window_rules *rules;
     struct task_plan plan;
     struct symbolizer symbolizer;
     struct task_stream_health all_runs;
-    bool system_wide, missed_thread;
-    uint64_t stretches; /* in which a marked window counted */
+    struct sample_coverage coverage;
+    bool system_wide;
 
     /* Of the latest run. */
     struct task_stream *stream;
@@ -28,134 +27,102 @@ struct sampling {
     struct task_stream_health health;
 };
 
-static void run_forget(struct sampling *profiling)
+static void run_forget(struct sampling *sampling)
 {
-    task_stream_close(profiling->stream);
-    symbolizer_end_run(&profiling->symbolizer);
-    sample_windows_free(profiling->windows);
-    profiling->stream = NULL;
-    profiling->windows = NULL;
+    task_stream_close(sampling->stream);
+    symbolizer_end_run(&sampling->symbolizer);
+    sample_windows_free(sampling->windows);
+    sampling->stream = NULL;
+    sampling->windows = NULL;
 }
 
-static int64_t time_sum(int64_t a_ns, int64_t b_ns)
-{
-    return b_ns > INT64_MAX - a_ns ? INT64_MAX : a_ns + b_ns;
-}
-
-static int tap_open(void *context, const struct capture_target *target, int *wake_fd,
-                    struct error *error)
-{
-    struct sampling *profiling = context;
-    run_forget(profiling);
-    profiling->system_wide = target->system_wide;
-    if (task_stream_open(&profiling->stream, &profiling->plan, target, wake_fd, error) == 0)
-        return 0;
-    run_forget(profiling);
-    return -1;
-}
-
-static void tap_start(void *context, int64_t origin_ns)
-{
-    struct sampling *profiling = context;
-    const struct window_rules *rules = profiling->rules;
-    int64_t start_ns = time_sum(origin_ns, rules->delay_ns);
-    int64_t end_ns = rules->length_ns ? time_sum(start_ns, rules->length_ns) : INT64_MAX;
-    profiling->origin_ns = origin_ns;
-    profiling->windows = sample_windows_create(profiling->plan.request.states, start_ns, end_ns);
-}
-
-static void tap_collect(void *context)
-{
-    struct sampling *profiling = context;
-    task_stream_collect(profiling->stream);
-}
-
-static void tap_advance(void *context, int64_t time_ns)
-{
-    struct sampling *profiling = context;
-    int64_t until_ns = time_sum(profiling->origin_ns, time_ns);
-    for (const struct task_record *record;
-         (record = task_stream_next(profiling->stream, until_ns));)
-        sample_windows_record(profiling->windows, record);
-    symbolizer_catch_up(&profiling->symbolizer, sample_windows_processes(profiling->windows));
-}
-
-static void tap_close(void *context, int64_t end_ns)
-{
-    struct sampling *profiling = context;
-    if (profiling->stream && profiling->windows) {
-        tap_advance(profiling, end_ns);
-        sample_windows_finish(profiling->windows, time_sum(profiling->origin_ns, end_ns));
-        struct task_stream_health *all = &profiling->all_runs, *run = &profiling->health;
-        *run = task_stream_health(profiling->stream);
-        all->lost += run->lost;
-        all->throttled += run->throttled;
-        all->evicted |= run->evicted;
-        all->wakes_unseen |= run->wakes_unseen;
-        profiling->missed_thread |= sample_windows_missed_thread(profiling->windows);
-    }
-    task_stream_close(profiling->stream);
-    profiling->stream = NULL;
-}
-
-static void *window_open(void *context, uint32_t benchmark)
-{
-    struct sampling *profiling = context;
-    return sample_windows_open(profiling->windows, benchmark);
-}
-
-static void window_start(void *context, void *window, int32_t tid, int64_t time_ns)
-{
-    struct sampling *profiling = context;
-    profiling->stretches++;
-    sample_windows_start(profiling->windows, window, tid, time_sum(profiling->origin_ns, time_ns));
-}
-
-static void window_stop(void *context, void *window, int32_t tid, int64_t time_ns)
-{
-    struct sampling *profiling = context;
-    sample_windows_stop(profiling->windows, window, tid, time_sum(profiling->origin_ns, time_ns));
-}
-
-static void window_close(void *context, void *window, bool kept)
-{
-    struct sampling *profiling = context;
-    sample_windows_close(profiling->windows, window, kept);
-}
-
-static void benchmark_restart(void *context, uint32_t benchmark)
-{
-    struct sampling *profiling = context;
-    sample_windows_restart(profiling->windows, benchmark);
-}
-
-static void samples_publish(struct sampling *profiling, const struct raw_stacks *samples,
+static void samples_publish(struct sampling *sampling, const struct raw_stacks *samples,
                             struct benchmark *into)
 {
-    const struct task_plan *plan = &profiling->plan;
+    const struct task_plan *plan = &sampling->plan;
     struct profile *run = profile_create(plan->request.event);
     run->stack_limit = 0; /* the merge then lets the lightest stacks overflow, not the latest */
     run->frequency_hz = plan->request.frequency_hz;
     run->user_only = plan->user_only;
-    run->lost = profiling->health.lost;
-    run->throttled = profiling->health.throttled;
-    symbolizer_apply(&profiling->symbolizer, samples, run);
+    run->lost = sampling->health.lost;
+    run->throttled = sampling->health.throttled;
+    symbolizer_apply(&sampling->symbolizer, samples, run);
     profile_merge(&into->hot, run);
     profile_free(run);
 }
 
-static void benchmark_publish(void *context, uint32_t benchmark, struct benchmark *into)
+static void benchmark_publish(void *context, const struct gathering *gathered,
+                              struct benchmark *into)
 {
-    struct sampling *profiling = context;
-    const struct gathering *gathered = sample_windows_gathered(profiling->windows, benchmark);
-    if (profiling->plan.request.samples)
-        samples_publish(profiling, &gathered->samples, into);
-    if (profiling->plan.request.states) {
+    struct sampling *sampling = context;
+    if (sampling->plan.request.samples)
+        samples_publish(sampling, &gathered->samples, into);
+    if (sampling->plan.request.states) {
         if (!into->threads)
             into->threads = thread_states_create();
-        into->threads->lost += profiling->health.lost;
+        into->threads->lost += sampling->health.lost;
         state_times_publish(&gathered->threads, into->threads);
     }
+}
+
+static int run_open(void *context, const struct capture_target *target, int *wake_fd,
+                    struct error *error)
+{
+    struct sampling *sampling = context;
+    run_forget(sampling);
+    sampling->system_wide = target->system_wide;
+    if (task_stream_open(&sampling->stream, &sampling->plan, target, wake_fd, error) == 0)
+        return 0;
+    run_forget(sampling);
+    return -1;
+}
+
+static void run_start(void *context, int64_t origin_ns)
+{
+    struct sampling *sampling = context;
+    const struct window_rules *rules = sampling->rules;
+    sampling->origin_ns = origin_ns;
+    sampling->windows = sample_windows_create(&(struct sample_windows_setup){
+        .with_states = sampling->plan.request.states,
+        .origin_ns = origin_ns,
+        .unmarked = time_range_from(origin_ns + rules->delay_ns, rules->length_ns),
+        .publish = benchmark_publish,
+        .context = sampling});
+}
+
+static void run_collect(void *context)
+{
+    struct sampling *sampling = context;
+    task_stream_collect(sampling->stream);
+}
+
+static void run_advance(void *context, int64_t time_ns)
+{
+    struct sampling *sampling = context;
+    int64_t until_ns = sampling->origin_ns + time_ns;
+    for (const struct task_record *record; (record = task_stream_next(sampling->stream, until_ns));)
+        sample_windows_record(sampling->windows, record);
+    symbolizer_catch_up(&sampling->symbolizer, sample_windows_processes(sampling->windows));
+}
+
+static void run_close(void *context, int64_t end_ns)
+{
+    struct sampling *sampling = context;
+    if (sampling->stream && sampling->windows) {
+        run_advance(sampling, end_ns);
+        sample_windows_finish(sampling->windows, sampling->origin_ns + end_ns);
+        struct task_stream_health *all = &sampling->all_runs, *run = &sampling->health;
+        *run = task_stream_health(sampling->stream);
+        all->lost += run->lost;
+        all->throttled += run->throttled;
+        all->evicted |= run->evicted;
+        all->wakes_unseen |= run->wakes_unseen;
+        struct sample_coverage coverage = sample_windows_coverage(sampling->windows);
+        sampling->coverage.marked_spans += coverage.marked_spans;
+        sampling->coverage.missed_thread |= coverage.missed_thread;
+    }
+    task_stream_close(sampling->stream);
+    sampling->stream = NULL;
 }
 
 int sampling_create(struct sampling **created, const struct sampling_options *options,
@@ -164,50 +131,57 @@ int sampling_create(struct sampling **created, const struct sampling_options *op
     *created = NULL;
     if (!options->hot && !options->threads)
         return 0;
-    struct sampling *profiling = xcalloc(1, sizeof *profiling);
-    *profiling = (struct sampling){
-        .tap = {profiling, tap_open, tap_start, tap_collect, tap_advance, tap_close},
-        .listener = {profiling, window_open, window_start, window_stop, window_close,
-                     benchmark_restart, benchmark_publish},
+    struct sampling *sampling = xcalloc(1, sizeof *sampling);
+    *sampling = (struct sampling){
+        .hooks = {.context = sampling,
+                  .open = run_open,
+                  .start = run_start,
+                  .collect = run_collect,
+                  .advance = run_advance,
+                  .close = run_close},
         .rules = rules,
     };
-    struct task_request request = {options->hot, options->hot && options->stacks, options->threads,
-                                   options->event, options->frequency};
-    if (task_plan_build(&profiling->plan, &request, error) < 0) {
-        sampling_free(profiling);
+    struct task_request request = {.samples = options->hot,
+                                   .stacks = options->hot && options->stacks,
+                                   .states = options->threads,
+                                   .event = options->event,
+                                   .frequency_hz = options->frequency};
+    if (task_plan_build(&sampling->plan, &request, error) < 0) {
+        sampling_free(sampling);
         return -1;
     }
-    *created = profiling;
+    *created = sampling;
     return 0;
 }
 
-void sampling_reserve(struct sampling *profiling, bool reserved)
+void sampling_reserve(struct sampling *sampling, bool reserved)
 {
-    if (profiling)
-        (reserved ? task_plan_reserve : task_plan_release)(&profiling->plan);
+    if (sampling)
+        (reserved ? task_plan_reserve : task_plan_release)(&sampling->plan);
 }
 
-const struct sampling_hooks *sampling_get_hooks(struct sampling *profiling)
+const struct sampling_hooks *sampling_get_hooks(struct sampling *sampling)
 {
-    return profiling ? &profiling->tap : NULL;
+    return &sampling->hooks;
 }
 
-const struct window_listener *sampling_listener(struct sampling *profiling)
+const struct window_listener *sampling_listener(struct sampling *sampling)
 {
-    return profiling ? &profiling->listener : NULL;
+    return sample_windows_listener(sampling->windows);
 }
 
-static void unseen_warn(const struct sampling *profiling, struct result *result)
+static void unseen_warn(const struct sampling *sampling, struct result *result)
 {
-    const struct task_plan *plan = &profiling->plan;
-    const struct task_stream_health *health = &profiling->all_runs;
+    const struct task_plan *plan = &sampling->plan;
+    const struct task_stream_health *health = &sampling->all_runs;
     if (!plan->request.samples)
         return;
     /* A clock's count, unlike its samples, covers both modes and idle CPUs. */
-    bool comparable = !(plan->clock && (plan->one_mode || profiling->system_wide)) &&
+    bool comparable = !(plan->clock && (plan->one_mode || sampling->system_wide)) &&
                       !health->lost && !health->throttled && !health->evicted;
     char *event = event_name_canonical(plan->clock ? "task-clock" : plan->request.event);
-    double share = comparable ? sampling_unseen_share(result, event, profiling->stretches) : NAN;
+    double share =
+        comparable ? sampling_unseen_share(result, event, sampling->coverage.marked_spans) : NAN;
     char *figure = xasprintf("about %.0f%% of %s has no samples", 100 * share, event);
     bool kernel_explains = plan->user_only && plan->clock && !isnan(share);
     if (plan->user_only)
@@ -224,10 +198,10 @@ static void unseen_warn(const struct sampling *profiling, struct result *result)
     free(event);
 }
 
-static void health_warn(const struct sampling *profiling, struct result *result)
+static void health_warn(const struct sampling *sampling, struct result *result)
 {
-    const struct task_stream_health *health = &profiling->all_runs;
-    const struct task_request *request = &profiling->plan.request;
+    const struct task_stream_health *health = &sampling->all_runs;
+    const struct task_request *request = &sampling->plan.request;
     if (health->lost)
         result_warn(
             result,
@@ -245,30 +219,26 @@ static void health_warn(const struct sampling *profiling, struct result *result)
     if (health->wakes_unseen)
         result_warn(result, "a thread's wait for a CPU after a wake-up counts as sleep, since no "
                             "/proc/PID/schedstat could be read; run as root with tracefs mounted");
-    if (profiling->missed_thread)
+    if (sampling->coverage.missed_thread)
         result_warn(result,
                     "a marking thread has no samples or states: it was not followed, or is in "
                     "another pid namespace; use --scope tree");
 }
 
-void sampling_finish(struct sampling *profiling, struct result *result)
+void sampling_finish(struct sampling *sampling, struct result *result)
 {
-    if (!profiling)
-        return;
-    run_forget(profiling);
-    health_warn(profiling, result);
-    unseen_warn(profiling, result);
-    ARRAY_EACH (problem, &profiling->symbolizer.problems)
+    run_forget(sampling);
+    health_warn(sampling, result);
+    unseen_warn(sampling, result);
+    ARRAY_EACH (problem, &sampling->symbolizer.problems)
         result_warn(result, "%s", *problem);
     sampling_warn_of_queueing(result);
 }
 
-void sampling_free(struct sampling *profiling)
+void sampling_free(struct sampling *sampling)
 {
-    if (!profiling)
-        return;
-    run_forget(profiling);
-    symbolizer_free(&profiling->symbolizer);
-    task_plan_free(&profiling->plan);
-    free(profiling);
+    run_forget(sampling);
+    symbolizer_free(&sampling->symbolizer);
+    task_plan_free(&sampling->plan);
+    free(sampling);
 }

@@ -12,18 +12,19 @@ struct sampling_options {
 
 struct sampling;
 
-/* Sets *profiling to NULL when the options ask for nothing. Called before any command starts. */
-int sampling_create(struct sampling **profiling, const struct sampling_options *options,
+/* Sets *sampling to NULL when the options ask for nothing. Called before any command starts. */
+int sampling_create(struct sampling **sampling, const struct sampling_options *options,
                     const struct window_rules *rules, struct error *error);
 
-/* While it is reserved, trial groups find the PMU as the runs will: without sampling's counter. */
-void sampling_reserve(struct sampling *profiling, bool reserved);
+/* Holds or releases the counter that sampling will take, so that trial groups cannot count on it.
+ */
+void sampling_reserve(struct sampling *sampling, bool reserved);
 
-/* Both serve each measured run in turn. The listener's publish is called after the tap's close. */
-const struct sampling_hooks *sampling_get_hooks(struct sampling *profiling);
-const struct window_listener *sampling_listener(struct sampling *profiling);
+/* The hooks serve each measured run in turn. The listener is that of the run that has started. */
+const struct sampling_hooks *sampling_get_hooks(struct sampling *sampling);
+const struct window_listener *sampling_listener(struct sampling *sampling);
 
-/* After the last run: adds warnings, and whatever else is left to do. */
-void sampling_finish(struct sampling *profiling, struct result *result);
+/* After the last run: adds the warnings. */
+void sampling_finish(struct sampling *sampling, struct result *result);
 
-void sampling_free(struct sampling *profiling);
+void sampling_free(struct sampling *sampling);

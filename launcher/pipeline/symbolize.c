@@ -3,13 +3,13 @@
 /* Each object that is held takes a descriptor. */
 enum { HELD_MAX = 256, PROBLEMS_MAX = 16 };
 
-void symbolizer_catch_up(struct symbolizer *symbolizer, const struct process_table *tasks)
+void symbolizer_catch_up(struct symbolizer *symbolizer, const struct process_table *processes)
 {
-    for (size_t id = symbolizer->objects.count; id < tasks->objects.count; id++) {
+    for (size_t id = symbolizer->objects.count; id < processes->objects.count; id++) {
         bool known = id == OBJECT_ID_KERNEL && symbolizer->kernel;
         struct object_names *names =
             known ? symbolizer->kernel
-                  : object_names_create(&tasks->objects.items[id], id < HELD_MAX);
+                  : object_names_create(&processes->objects.items[id], id < HELD_MAX);
         if (id == OBJECT_ID_KERNEL)
             symbolizer->kernel = names;
         *array_push(&symbolizer->objects) = names;
@@ -23,18 +23,18 @@ static struct frame place_name(struct symbolizer *symbolizer, struct code_place 
     return object_names_frame(symbolizer->objects.items[place.object], place.place);
 }
 
-void symbolizer_apply(struct symbolizer *symbolizer, const struct raw_stacks *histogram,
+void symbolizer_apply(struct symbolizer *symbolizer, const struct raw_stacks *stacks,
                       struct profile *into)
 {
-    if (!histogram->tallies.count)
+    if (!stacks->tallies.count)
         return;
     struct frame *frames = xcalloc(PROFILE_DEPTH_MAX, sizeof *frames);
-    for (size_t i = 0; i < histogram->tallies.count; i++) {
-        const struct raw_stack *stack = raw_stacks_get(histogram, i);
+    for (size_t i = 0; i < stacks->tallies.count; i++) {
+        const struct raw_stack *stack = raw_stacks_get(stacks, i);
         for (size_t level = 0; level < stack->depth; level++)
             frames[level] = place_name(symbolizer, stack->places[level]);
         profile_add(into, stack->thread, stack->tid, frames, stack->depth,
-                    histogram->tallies.items[i]);
+                    stacks->tallies.items[i]);
     }
     free(frames);
 }

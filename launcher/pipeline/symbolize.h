@@ -5,17 +5,17 @@
 #include "symbols/object_names.h"
 
 struct symbolizer {
-    ARRAY(struct object_names *) objects; /* by the tasks' object ids */
+    ARRAY(struct object_names *) objects; /* by the process table's object ids */
     struct object_names *kernel;          /* serves every run, since it is slow to read */
     string_list problems;                 /* of the runs that were ended */
 };
 
-/* Takes hold of the objects that were sampled since the last call. */
-void symbolizer_catch_up(struct symbolizer *symbolizer, const struct process_table *tasks);
+/* Opens the objects that were sampled since the last call. */
+void symbolizer_catch_up(struct symbolizer *symbolizer, const struct process_table *processes);
 
-void symbolizer_apply(struct symbolizer *symbolizer, const struct raw_stacks *histogram,
+void symbolizer_apply(struct symbolizer *symbolizer, const struct raw_stacks *stacks,
                       struct profile *into);
 
-/* Before the tasks are freed. */
+/* Before the process table is freed. */
 void symbolizer_end_run(struct symbolizer *symbolizer);
 void symbolizer_free(struct symbolizer *symbolizer);

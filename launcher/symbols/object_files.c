@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/process_maps.h"
+#include "base/procfs.h"
 #include "base/text.h"
 #include "symbols/debug_file.h"
 
@@ -42,7 +43,7 @@ static double stamp_lead_ns(struct timespec stamp, int64_t time_ns)
     return (double)(clock_ns(CLOCK_MONOTONIC) - time_ns) - age_ns;
 }
 
-/* For want of a build id. An overlay can give stat another inode than it gave the mapping. */
+/* Used where there is no build id. On overlayfs, stat can report another inode than the mapping. */
 static bool inode_matches(int fd, const struct code_object *object, bool by_path)
 {
     struct stat status;
@@ -110,19 +111,11 @@ struct elf_file *object_elf_open(const struct code_object *object, struct error 
     return object->kind == OBJECT_VDSO ? vdso_open(object, error) : file_open(object, error);
 }
 
-/* The last number in a line of /proc/PID/status. */
-static long status_number(const char *status, const char *label, long otherwise)
-{
-    const char *line = status ? strstr(status, label) : NULL;
-    const char *tab = line ? memrchr(line, '\t', strcspn(line + 1, "\n") + 1) : NULL;
-    return tab ? strtol(tab, NULL, 10) : otherwise;
-}
-
 void map_owner_learn(struct map_owner *owner, int pid)
 {
     char *status = file_read("/proc/%d/status", pid);
-    owner->pid = (int)status_number(status, "\nNSpid:", pid);
-    owner->uid = (uid_t)status_number(status, "\nUid:", geteuid());
+    owner->pid = (int)procfs_status_number(status, "NSpid", pid);
+    owner->uid = (uid_t)procfs_status_number(status, "Uid", geteuid());
     free(status);
 
     char path[32];

@@ -7,6 +7,12 @@
 
 enum { PID = 10, MS = 1000000 };
 
+static struct sample_windows *windows_create(bool with_states, int64_t start_ns, int64_t end_ns)
+{
+    return sample_windows_create(
+        &(struct sample_windows_setup){.with_states = with_states, .unmarked = {start_ns, end_ns}});
+}
+
 static void tell(struct sample_windows *windows, int64_t time_ns, enum task_event event,
                  int32_t tid, uint32_t cpu)
 {
@@ -57,7 +63,7 @@ static bool spent(struct thread_states *states, int32_t tid, int64_t running_ns,
 
 TEST(states_are_clipped_at_both_ends)
 {
-    struct sample_windows *windows = sample_windows_create(true, 100, 200);
+    struct sample_windows *windows = windows_create(true, 100, 200);
     tell(windows, 0, TASK_EXEC, PID, 0);
     tell(windows, 110, TASK_FORK, 11, 0);
     tell(windows, 115, TASK_SWITCH_IN, 11, 1);
@@ -82,7 +88,7 @@ TEST(states_are_clipped_at_both_ends)
 
 TEST(a_wrong_guess_is_corrected_and_a_late_wake_up_is_placed)
 {
-    struct sample_windows *windows = sample_windows_create(true, 0, INT64_MAX);
+    struct sample_windows *windows = windows_create(true, 0, INT64_MAX);
     tell(windows, 0, TASK_FOUND, PID, 0);
     tell(windows, 30, TASK_SLEEP, PID, 0);
     sample_windows_record(windows,
@@ -96,7 +102,7 @@ TEST(a_wrong_guess_is_corrected_and_a_late_wake_up_is_placed)
 
 TEST(a_thread_that_executes_a_program_leaves_no_ghost)
 {
-    struct sample_windows *windows = sample_windows_create(true, 0, INT64_MAX);
+    struct sample_windows *windows = windows_create(true, 0, INT64_MAX);
     tell(windows, 0, TASK_EXEC, PID, 0);
     tell(windows, 0, TASK_FORK, 11, 0);
     tell(windows, 0, TASK_SWITCH_IN, 11, 1);
@@ -111,17 +117,18 @@ TEST(a_thread_that_executes_a_program_leaves_no_ghost)
 
 TEST(only_kept_windows_count_and_one_turn_is_one_run)
 {
-    struct sample_windows *windows = sample_windows_create(true, 0, INT64_MAX);
+    struct sample_windows *windows = windows_create(true, 0, INT64_MAX);
     tell(windows, 0, TASK_EXEC, PID, 3);
     for (int i = 0; i < 10; i++) {
-        struct sample_window *window = sample_windows_open(windows, 2);
-        sample_windows_start(windows, window, i % 2 ? PID : 0, 100 * i);
+        const struct window_listener *listener = sample_windows_listener(windows);
+        void *window = listener->open(listener->context, 2);
+        listener->start(listener->context, window, i % 2 ? PID : 0, 100 * i);
         sample(windows, 100 * i + 5, 0x1000, 1);
-        sample_windows_stop(windows, window, i % 2 ? PID : 0, 100 * i + 10);
+        listener->stop(listener->context, window, i % 2 ? PID : 0, 100 * i + 10);
         sample(windows, 100 * i + 50, 0x2000, 1);
-        sample_windows_close(windows, window, i != 5);
+        listener->close(listener->context, window, i != 5);
         if (i == 2)
-            sample_windows_restart(windows, 2);
+            listener->restart(listener->context, 2);
     }
     const struct raw_stacks *samples = &sample_windows_gathered(windows, 2)->samples;
     REQUIRE(samples->tallies.count == 1);
@@ -144,7 +151,7 @@ static bool placed(struct sample_windows *windows, size_t index, const char *pat
 
 TEST(a_mapping_replaces_only_what_it_covers)
 {
-    struct sample_windows *windows = sample_windows_create(false, 0, INT64_MAX);
+    struct sample_windows *windows = windows_create(false, 0, INT64_MAX);
     map(windows, "/old", 0x1000, 0x4000);
     map(windows, "/new (deleted)", 0x2000, 0x3000);
     sample(windows, 1, 0x1fff, 1);
@@ -160,7 +167,7 @@ TEST(a_mapping_replaces_only_what_it_covers)
 TEST(stacks_and_threads_overflow_but_totals_stay_exact)
 {
     enum { SAMPLES = 200000, THREADS = 2 * THREADS_MAX };
-    struct sample_windows *windows = sample_windows_create(true, 0, INT64_MAX);
+    struct sample_windows *windows = windows_create(true, 0, INT64_MAX);
     for (int i = 0; i < SAMPLES; i++)
         sample(windows, 0, (uint64_t)i, 20);
     for (int i = 0; i < THREADS; i++) {

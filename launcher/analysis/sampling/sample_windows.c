@@ -24,7 +24,9 @@ struct counted_span {
 enum phase { PHASE_BEFORE, PHASE_INSIDE, PHASE_AFTER };
 
 struct sample_windows {
-    bool with_states, missed_thread;
+    struct sample_windows_setup setup;
+    struct window_listener listener;
+    struct sample_coverage coverage;
     struct process_table tasks;
     ARRAY(struct counted_span) spans;
     ARRAY(struct sample_window *) all, spare;
@@ -32,22 +34,8 @@ struct sample_windows {
     struct memory_use marked_use, unmarked_use;
     struct sample_window unmarked;
     enum phase phase; /* of the unmarked window */
-    int64_t unmarked_start_ns, unmarked_end_ns;
     struct raw_stack *stack;
 };
-
-struct sample_windows *sample_windows_create(bool with_states, int64_t unmarked_start_ns,
-                                             int64_t unmarked_end_ns)
-{
-    struct sample_windows *windows = xcalloc(1, sizeof *windows);
-    windows->with_states = with_states;
-    windows->unmarked.use = &windows->unmarked_use;
-    windows->unmarked_start_ns = unmarked_start_ns;
-    windows->unmarked_end_ns = unmarked_end_ns;
-    windows->stack =
-        xcalloc(1, sizeof *windows->stack + PROFILE_DEPTH_MAX * sizeof(struct code_place));
-    return windows;
-}
 
 static void gathering_drain(struct gathering *from, struct gathering *into, struct memory_use *use)
 {
@@ -100,7 +88,7 @@ static void span_account(const struct counted_span *span, const struct thread *t
 static void state_change(struct sample_windows *windows, struct thread *thread,
                          enum thread_state state, int64_t time_ns)
 {
-    if (windows->with_states)
+    if (windows->setup.with_states)
         ARRAY_EACH (span, &windows->spans)
             if (span_covers(span, thread))
                 span_account(span, thread, time_ns);
@@ -203,14 +191,45 @@ static void sample_count(struct sample_windows *windows, const struct thread *th
     }
 }
 
+/* Visiting every thread costs less than the mark did, which read each thread's counters. */
+static void span_end(struct sample_windows *windows, const struct counted_span *span,
+                     int64_t time_ns)
+{
+    if (span->tid) {
+        const struct thread *thread = process_table_find(&windows->tasks, span->tid);
+        windows->coverage.missed_thread |= !thread;
+        if (thread && windows->setup.with_states)
+            span_account(span, thread, time_ns);
+    } else if (windows->setup.with_states) {
+        ARRAY_EACH (thread, &windows->tasks.live)
+            span_account(span, *thread, time_ns);
+        span->window->gathered.threads.elapsed_ns += MAX(0, time_ns - span->start_ns);
+    }
+}
+
+static void span_stop(struct sample_windows *windows, const struct sample_window *window,
+                      int32_t tid, int64_t time_ns)
+{
+    for (size_t i = windows->spans.count; i--;) {
+        struct counted_span *span = &windows->spans.items[i];
+        if (span->window == window && span->tid == tid) {
+            span_end(windows, span, time_ns);
+            *span = windows->spans.items[--windows->spans.count];
+            return;
+        }
+    }
+}
+
 static void unmarked_advance(struct sample_windows *windows, int64_t time_ns)
 {
-    if (windows->phase == PHASE_BEFORE && time_ns >= windows->unmarked_start_ns) {
-        sample_windows_start(windows, &windows->unmarked, 0, windows->unmarked_start_ns);
+    const struct time_range *range = &windows->setup.unmarked;
+    if (windows->phase == PHASE_BEFORE && time_ns >= range->start_ns) {
+        *array_push(&windows->spans) =
+            (struct counted_span){.window = &windows->unmarked, .start_ns = range->start_ns};
         windows->phase = PHASE_INSIDE;
     }
-    if (windows->phase == PHASE_INSIDE && time_ns >= windows->unmarked_end_ns) {
-        sample_windows_stop(windows, &windows->unmarked, 0, windows->unmarked_end_ns);
+    if (windows->phase == PHASE_INSIDE && time_ns >= range->end_ns) {
+        span_stop(windows, &windows->unmarked, 0, range->end_ns);
         windows->phase = PHASE_AFTER;
     }
 }
@@ -246,12 +265,13 @@ void sample_windows_record(struct sample_windows *windows, const struct task_rec
 
 void sample_windows_finish(struct sample_windows *windows, int64_t end_ns)
 {
-    windows->unmarked_end_ns = MIN(windows->unmarked_end_ns, end_ns);
+    windows->setup.unmarked.end_ns = MIN(windows->setup.unmarked.end_ns, end_ns);
     unmarked_advance(windows, end_ns);
 }
 
-struct sample_window *sample_windows_open(struct sample_windows *windows, uint32_t benchmark)
+static void *window_open(void *context, uint32_t benchmark)
 {
+    struct sample_windows *windows = context;
     struct sample_window *window;
     if (windows->spare.count) {
         window = windows->spare.items[--windows->spare.count];
@@ -264,39 +284,18 @@ struct sample_window *sample_windows_open(struct sample_windows *windows, uint32
     return window;
 }
 
-void sample_windows_start(struct sample_windows *windows, struct sample_window *window, int32_t tid,
-                          int64_t time_ns)
+static void window_start(void *context, void *window, int32_t tid, int64_t time_ns)
 {
-    *array_push(&windows->spans) = (struct counted_span){window, tid, time_ns};
+    struct sample_windows *windows = context;
+    windows->coverage.marked_spans++;
+    *array_push(&windows->spans) = (struct counted_span){
+        .window = window, .tid = tid, .start_ns = windows->setup.origin_ns + time_ns};
 }
 
-/* Visiting every thread costs less than the mark did, which read each thread's counters. */
-static void span_end(struct sample_windows *windows, const struct counted_span *span,
-                     int64_t time_ns)
+static void window_stop(void *context, void *window, int32_t tid, int64_t time_ns)
 {
-    if (span->tid) {
-        const struct thread *thread = process_table_find(&windows->tasks, span->tid);
-        windows->missed_thread |= !thread;
-        if (thread && windows->with_states)
-            span_account(span, thread, time_ns);
-    } else if (windows->with_states) {
-        ARRAY_EACH (thread, &windows->tasks.live)
-            span_account(span, *thread, time_ns);
-        span->window->gathered.threads.elapsed_ns += MAX(0, time_ns - span->start_ns);
-    }
-}
-
-void sample_windows_stop(struct sample_windows *windows, struct sample_window *window, int32_t tid,
-                         int64_t time_ns)
-{
-    for (size_t i = windows->spans.count; i--;) {
-        struct counted_span *span = &windows->spans.items[i];
-        if (span->window == window && span->tid == tid) {
-            span_end(windows, span, time_ns);
-            *span = windows->spans.items[--windows->spans.count];
-            return;
-        }
-    }
+    struct sample_windows *windows = context;
+    span_stop(windows, window, tid, windows->setup.origin_ns + time_ns);
 }
 
 static struct gathering *benchmark_gathering(struct sample_windows *windows, uint32_t benchmark)
@@ -306,16 +305,48 @@ static struct gathering *benchmark_gathering(struct sample_windows *windows, uin
     return &windows->benchmarks.items[benchmark];
 }
 
-void sample_windows_close(struct sample_windows *windows, struct sample_window *window, bool kept)
+static void window_close(void *context, void *closed, bool kept)
 {
+    struct sample_windows *windows = context;
+    struct sample_window *window = closed;
     gathering_drain(&window->gathered,
                     kept ? benchmark_gathering(windows, window->benchmark) : NULL, window->use);
     *array_push(&windows->spare) = window;
 }
 
-void sample_windows_restart(struct sample_windows *windows, uint32_t benchmark)
+static void benchmark_restart(void *context, uint32_t benchmark)
 {
+    struct sample_windows *windows = context;
     gathering_drain(benchmark_gathering(windows, benchmark), NULL, &windows->marked_use);
+}
+
+static void benchmark_publish(void *context, uint32_t benchmark, struct benchmark *into)
+{
+    struct sample_windows *windows = context;
+    windows->setup.publish(windows->setup.context, sample_windows_gathered(windows, benchmark),
+                           into);
+}
+
+struct sample_windows *sample_windows_create(const struct sample_windows_setup *setup)
+{
+    struct sample_windows *windows = xcalloc(1, sizeof *windows);
+    windows->setup = *setup;
+    windows->listener = (struct window_listener){.context = windows,
+                                                 .open = window_open,
+                                                 .start = window_start,
+                                                 .stop = window_stop,
+                                                 .close = window_close,
+                                                 .restart = benchmark_restart,
+                                                 .publish = benchmark_publish};
+    windows->unmarked.use = &windows->unmarked_use;
+    windows->stack =
+        xcalloc(1, sizeof *windows->stack + PROFILE_DEPTH_MAX * sizeof(struct code_place));
+    return windows;
+}
+
+const struct window_listener *sample_windows_listener(const struct sample_windows *windows)
+{
+    return &windows->listener;
 }
 
 const struct gathering *sample_windows_gathered(struct sample_windows *windows, uint32_t benchmark)
@@ -329,7 +360,7 @@ const struct process_table *sample_windows_processes(const struct sample_windows
     return &windows->tasks;
 }
 
-bool sample_windows_missed_thread(const struct sample_windows *windows)
+struct sample_coverage sample_windows_coverage(const struct sample_windows *windows)
 {
-    return windows->missed_thread;
+    return windows->coverage;
 }

@@ -5,6 +5,7 @@
 #include "analysis/run_analysis.h"
 #include "analysis/sampling/raw_stacks.h"
 #include "analysis/sampling/state_times.h"
+#include "model/time_range.h"
 
 /* What one window, or all that a benchmark has kept, has gathered. */
 struct gathering {
@@ -14,28 +15,32 @@ struct gathering {
 
 struct sample_windows;
 
-/* The unmarked window lies between the two times. All times are on the records' clock. */
-struct sample_windows *sample_windows_create(bool with_states, int64_t unmarked_start_ns,
-                                             int64_t unmarked_end_ns);
+struct sample_windows_setup {
+    bool with_states;
+    int64_t origin_ns;          /* the run's start on the records' clock; marks count from it */
+    struct time_range unmarked; /* on the records' clock */
+    /* At the end of the run, for each benchmark that went into the result. */
+    void (*publish)(void *context, const struct gathering *gathered, struct benchmark *into);
+    void *context;
+};
+
+struct sample_windows *sample_windows_create(const struct sample_windows_setup *setup);
 void sample_windows_free(struct sample_windows *windows);
 
-/* Records come in the order of their times, in between the calls below. */
+/* Records come in the order of their times, in between the listener's calls. */
 void sample_windows_record(struct sample_windows *windows, const struct task_record *record);
 void sample_windows_finish(struct sample_windows *windows, int64_t end_ns);
 
-/* As in struct window_listener. */
-struct sample_window *sample_windows_open(struct sample_windows *windows, uint32_t benchmark);
-void sample_windows_start(struct sample_windows *windows, struct sample_window *window, int32_t tid,
-                          int64_t time_ns);
-void sample_windows_stop(struct sample_windows *windows, struct sample_window *window, int32_t tid,
-                         int64_t time_ns);
-void sample_windows_close(struct sample_windows *windows, struct sample_window *window, bool kept);
-void sample_windows_restart(struct sample_windows *windows, uint32_t benchmark);
+const struct window_listener *sample_windows_listener(const struct sample_windows *windows);
 
 /* Of a benchmark, or of BENCHMARK_UNMARKED. */
 const struct gathering *sample_windows_gathered(struct sample_windows *windows, uint32_t benchmark);
 
 const struct process_table *sample_windows_processes(const struct sample_windows *windows);
 
-/* Whether a window counted in a thread of which no record told. */
-bool sample_windows_missed_thread(const struct sample_windows *windows);
+struct sample_coverage {
+    uint64_t marked_spans; /* from a start to a stop */
+    bool missed_thread;    /* a window counted in a thread of which no record told */
+};
+
+struct sample_coverage sample_windows_coverage(const struct sample_windows *windows);

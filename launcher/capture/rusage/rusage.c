@@ -5,20 +5,8 @@
 #include "base/number.h"
 #include "base/procfs.h"
 
-#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
-
-/* In a stat file, counted from the state. Those of children cover the ones that were waited for. */
-enum {
-    STAT_MINOR = 7,
-    STAT_CHILD_MINOR,
-    STAT_MAJOR,
-    STAT_CHILD_MAJOR,
-    STAT_CHILD_USER = 13,
-    STAT_CHILD_SYSTEM,
-    STAT_FIELDS,
-};
 
 static int64_t cpu_ns(const struct rusage *usage)
 {
@@ -55,26 +43,24 @@ void usage_store(const struct usage *usage, const struct plan *plan, struct coun
     }
 }
 
-/* Frees the text. */
-static void stat_add(struct usage *sum, char *stat, bool children)
+static void stat_add(struct usage *sum, struct procfs_stat stat, bool with_children)
 {
-    uint64_t values[STAT_FIELDS] = {0};
-    const char *field = procfs_stat_fields(stat);
-    for (int i = 1; i < STAT_FIELDS && field && (field = strchr(field, ' ')); i++)
-        values[i] = strtoull(++field, NULL, 10);
-    free(stat);
-    sum->fields[USAGE_MINOR_FAULTS] += values[STAT_MINOR] + children * values[STAT_CHILD_MINOR];
-    sum->fields[USAGE_MAJOR_FAULTS] += values[STAT_MAJOR] + children * values[STAT_CHILD_MAJOR];
-    sum->fields[USAGE_CPU_NS] += children * (values[STAT_CHILD_USER] + values[STAT_CHILD_SYSTEM]) *
-                                 (uint64_t)(NS_PER_S / sysconf(_SC_CLK_TCK));
+    sum->fields[USAGE_MINOR_FAULTS] += stat.fields[STAT_MINOR_FAULTS];
+    sum->fields[USAGE_MAJOR_FAULTS] += stat.fields[STAT_MAJOR_FAULTS];
+    if (!with_children)
+        return;
+    uint64_t ticks = stat.fields[STAT_CHILD_USER_TICKS] + stat.fields[STAT_CHILD_SYSTEM_TICKS];
+    sum->fields[USAGE_MINOR_FAULTS] += stat.fields[STAT_CHILD_MINOR_FAULTS];
+    sum->fields[USAGE_MAJOR_FAULTS] += stat.fields[STAT_CHILD_MAJOR_FAULTS];
+    sum->fields[USAGE_CPU_NS] += ticks * (uint64_t)(NS_PER_S / sysconf(_SC_CLK_TCK));
 }
 
 /* The kernel keeps no sum of a running process's switches, so each thread's are followed. */
 static void switches_add(struct usage_watch *watch, struct usage_watch *next, int tid)
 {
     char *status = file_read("/proc/%d/task/%d/status", tid, tid);
-    long switches = procfs_status_number(status, "voluntary_ctxt_switches") +
-                    procfs_status_number(status, "nonvoluntary_ctxt_switches");
+    long switches = procfs_status_number(status, "voluntary_ctxt_switches", -1) +
+                    procfs_status_number(status, "nonvoluntary_ctxt_switches", -1);
     free(status);
     if (switches < 0 || intern_add(&next->tids, &tid, sizeof tid) < next->switches.count)
         return;
@@ -91,7 +77,7 @@ static void process_add(struct usage_watch *watch, struct usage_watch *next, int
     struct timespec time;
     if (clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &time) == 0)
         next->total.fields[USAGE_CPU_NS] += (uint64_t)(time.tv_sec * NS_PER_S + time.tv_nsec);
-    stat_add(&next->total, file_read("/proc/%d/stat", pid), children != NULL);
+    stat_add(&next->total, procfs_read_stat(pid, 0), children != NULL);
     id_list tids = {0};
     procfs_list_threads(pid, &tids);
     ARRAY_EACH (tid, &tids)
@@ -103,10 +89,10 @@ static void process_add(struct usage_watch *watch, struct usage_watch *next, int
 
 static void thread_add(struct usage_watch *watch, struct usage_watch *next, int tid)
 {
-    char *schedstat = file_read("/proc/%d/task/%d/schedstat", tid, tid);
-    next->total.fields[USAGE_CPU_NS] += schedstat ? strtoull(schedstat, NULL, 10) : 0;
-    free(schedstat);
-    stat_add(&next->total, file_read("/proc/%d/task/%d/stat", tid, tid), false);
+    uint64_t running_ns, waiting_ns;
+    if (procfs_read_schedstat(tid, tid, &running_ns, &waiting_ns))
+        next->total.fields[USAGE_CPU_NS] += running_ns;
+    stat_add(&next->total, procfs_read_stat(tid, tid), false);
     switches_add(watch, next, tid);
 }
 

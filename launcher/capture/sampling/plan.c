@@ -1,7 +1,7 @@
 #include "capture/sampling/plan.h"
 
 #include "base/file.h"
-#include "base/number.h"
+#include "base/procfs.h"
 #include "capture/sampling/decoder.h"
 #include "events/names/tracepoint.h"
 #include "events/open.h"
@@ -177,21 +177,13 @@ static void wake_choose(struct task_plan *plan)
     free(tracefs);
 }
 
-static int cpus_find(id_list *cpus, struct error *error)
-{
-    char *online = file_read("/sys/devices/system/cpu/online");
-    int status = online ? id_list_parse(cpus, online, error) : 0;
-    for (int cpu = 0; !online && cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++)
-        *array_push(cpus) = cpu;
-    free(online);
-    return status;
-}
-
 int task_plan_build(struct task_plan *plan, const struct task_request *request, struct error *error)
 {
     *plan = (struct task_plan){.request = *request};
-    if (cpus_find(&plan->cpus, error) < 0)
-        return -1;
+    char *online = procfs_list_online_cpus(&plan->cpus);
+    for (int cpu = 0; !online && cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++)
+        *array_push(&plan->cpus) = cpu;
+    free(online);
     if (request->states)
         wake_choose(plan);
     if (!request->samples)

@@ -1,4 +1,4 @@
-/* The kernel tells only of changes. What was there before comes from /proc. */
+/* Reads from /proc the threads and mappings that exist at the start; perf reports only changes. */
 #pragma once
 
 #include "capture/sampling/hooks.h"

@@ -13,7 +13,6 @@
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
-#include <sys/resource.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -28,7 +27,7 @@ enum {
 #define SCHEDSTAT_PERIOD_NS (20 * NS_PER_MS)
 
 /* The events of one kind on one CPU, which write to the ring of the first. */
-struct outlet {
+struct cpu_buffer {
     int cpu;
     bool wakes;
     ARRAY(int) fds;
@@ -37,37 +36,28 @@ struct outlet {
 
 struct task_stream {
     const struct task_plan *plan;
-    ARRAY(struct outlet) outlets;
+    ARRAY(struct cpu_buffer) buffers;
     int poll_fd, timer_fd; /* the timer runs only where wake-ups are not watched */
     int64_t collected_ns;
     struct task_decoder decoder;
     struct task_queue batch, queue;
     struct wake_delays delays;
-    struct rlimit old_files; /* zero unless the limit was raised */
 };
 
-/* One descriptor for each thread on each CPU soon passes the usual soft limit. */
-static void files_limit_raise(struct task_stream *stream)
+static int buffer_add_event(struct cpu_buffer *buffer, const struct perf_event_attr *attr, int tid)
 {
-    struct rlimit *old = &stream->old_files;
-    if (getrlimit(RLIMIT_NOFILE, old) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){old->rlim_max, old->rlim_max});
-}
-
-static int outlet_add_event(struct outlet *outlet, const struct perf_event_attr *attr, int tid)
-{
-    int fd = event_open(attr, tid, outlet->cpu, -1);
+    int fd = event_open(attr, tid, buffer->cpu, -1);
     if (fd >= 0)
-        *array_push(&outlet->fds) = fd;
+        *array_push(&buffer->fds) = fd;
     return fd;
 }
 
-static void outlet_close(struct outlet *outlet)
+static void buffer_close(struct cpu_buffer *buffer)
 {
-    perf_ring_unmap(&outlet->ring);
-    ARRAY_EACH (fd, &outlet->fds)
+    perf_ring_unmap(&buffer->ring);
+    ARRAY_EACH (fd, &buffer->fds)
         close(*fd);
-    array_free(&outlet->fds);
+    array_free(&buffer->fds);
 }
 
 static int refusal_report(const struct perf_event_attr *attr, int tid, int cause,
@@ -90,11 +80,11 @@ static int cpu_open(struct task_stream *stream, const struct capture_target *tar
     attr.inherit = target->inherit && !target->system_wide;
     attr.inherit_thread = attr.inherit && target->threads_only;
     attr.enable_on_exec = target->awaits_exec && !target->system_wide;
-    struct outlet *outlet = array_push(&stream->outlets);
-    outlet->cpu = cpu;
+    struct cpu_buffer *buffer = array_push(&stream->buffers);
+    buffer->cpu = cpu;
     for (size_t i = 0; i < (target->system_wide ? 1 : target->tids->count); i++) {
         int tid = target->system_wide ? -1 : target->tids->items[i];
-        int fd = outlet_add_event(outlet, &attr, tid);
+        int fd = buffer_add_event(buffer, &attr, tid);
         if (fd < 0 && fd != -ESRCH)
             return refusal_report(&attr, tid, -fd, error);
     }
@@ -105,27 +95,27 @@ static bool wakes_open(struct task_stream *stream)
 {
     if (!stream->plan->wake_tid_offset)
         return false;
-    size_t before = stream->outlets.count;
+    size_t before = stream->buffers.count;
     bool opened = true;
     ARRAY_EACH (cpu, &stream->plan->cpus) {
-        struct outlet *outlet = array_push(&stream->outlets);
-        *outlet = (struct outlet){.cpu = *cpu, .wakes = true};
-        opened = opened && outlet_add_event(outlet, &stream->plan->wake_attr, -1) >= 0;
+        struct cpu_buffer *buffer = array_push(&stream->buffers);
+        *buffer = (struct cpu_buffer){.cpu = *cpu, .wakes = true};
+        opened = opened && buffer_add_event(buffer, &stream->plan->wake_attr, -1) >= 0;
     }
-    while (!opened && stream->outlets.count > before)
-        outlet_close(&stream->outlets.items[--stream->outlets.count]);
+    while (!opened && stream->buffers.count > before)
+        buffer_close(&stream->buffers.items[--stream->buffers.count]);
     return opened;
 }
 
 static int rings_try(struct task_stream *stream, size_t size_bytes)
 {
     int cause = 0;
-    ARRAY_EACH (outlet, &stream->outlets)
-        if (!cause && outlet->fds.count)
-            cause = perf_ring_map(&outlet->ring, outlet->fds.items[0], size_bytes);
+    ARRAY_EACH (buffer, &stream->buffers)
+        if (!cause && buffer->fds.count)
+            cause = perf_ring_map(&buffer->ring, buffer->fds.items[0], size_bytes);
     if (cause)
-        ARRAY_EACH (outlet, &stream->outlets)
-            perf_ring_unmap(&outlet->ring);
+        ARRAY_EACH (buffer, &stream->buffers)
+            perf_ring_unmap(&buffer->ring);
     return cause;
 }
 
@@ -135,7 +125,7 @@ static int rings_map(struct task_stream *stream, struct error *error)
     bool busy = request->stacks || request->states || !request->frequency_hz ||
                 request->frequency_hz > BUSY_FREQUENCY_HZ;
     size_t size_bytes = busy ? BUSY_RING_BYTES : RING_BYTES;
-    while (size_bytes > RING_BYTES && size_bytes * stream->outlets.count > RINGS_MAX_BYTES)
+    while (size_bytes > RING_BYTES && size_bytes * stream->buffers.count > RINGS_MAX_BYTES)
         size_bytes /= 2;
     int cause;
     while ((cause = rings_try(stream, size_bytes)) && (cause == -EPERM || cause == -ENOMEM) &&
@@ -152,14 +142,15 @@ static int rings_map(struct task_stream *stream, struct error *error)
 /* Edge-triggered: the descriptor of a thread that has exited stays ready for ever. */
 static int poll_add(const struct task_stream *stream, int fd)
 {
-    return epoll_ctl(stream->poll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN | EPOLLET});
+    return epoll_ctl(stream->poll_fd, EPOLL_CTL_ADD, fd,
+                     &(struct epoll_event){.events = EPOLLIN | EPOLLET});
 }
 
-static int outlets_start(const struct task_stream *stream, bool at_once)
+static int buffers_start(const struct task_stream *stream, bool at_once)
 {
-    ARRAY_EACH (outlet, &stream->outlets)
-        ARRAY_EACH (fd, &outlet->fds) {
-            int first = outlet->fds.items[0];
+    ARRAY_EACH (buffer, &stream->buffers)
+        ARRAY_EACH (fd, &buffer->fds) {
+            int first = buffer->fds.items[0];
             if ((*fd == first ? poll_add(stream, first)
                               : ioctl(*fd, PERF_EVENT_IOC_SET_OUTPUT, first)) < 0)
                 return -1;
@@ -171,7 +162,7 @@ static int outlets_start(const struct task_stream *stream, bool at_once)
 
 static int timer_start(struct task_stream *stream)
 {
-    const struct timespec period = {0, SCHEDSTAT_PERIOD_NS};
+    const struct timespec period = {.tv_nsec = SCHEDSTAT_PERIOD_NS};
     stream->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
     if (stream->timer_fd < 0 || poll_add(stream, stream->timer_fd) < 0)
         return -1;
@@ -186,9 +177,10 @@ int task_stream_open(struct task_stream **opened, const struct task_plan *plan,
         .plan = plan,
         .poll_fd = -1,
         .timer_fd = -1,
-        .decoder = {&stream->batch, plan->request.stacks, .wake_tid_offset = plan->wake_tid_offset},
+        .decoder = {.queue = &stream->batch,
+                    .stacks = plan->request.stacks,
+                    .wake_tid_offset = plan->wake_tid_offset},
     };
-    files_limit_raise(stream);
     ARRAY_EACH (cpu, &plan->cpus)
         if (cpu_open(stream, target, *cpu, error) < 0)
             return -1;
@@ -197,11 +189,10 @@ int task_stream_open(struct task_stream **opened, const struct task_plan *plan,
         return -1;
     int64_t before_ns = clock_ns(CLOCK_MONOTONIC);
     if ((stream->poll_fd = epoll_create1(EPOLL_CLOEXEC)) < 0 ||
-        outlets_start(stream, target->system_wide || !target->awaits_exec) < 0 ||
+        buffers_start(stream, target->system_wide || !target->awaits_exec) < 0 ||
         (estimates && timer_start(stream) < 0))
         return error_set(error, "cannot wait for the kernel's records: %s", strerror(errno));
-    /* Taken after the start but dated before it: a change in between is then told twice, not never.
-     */
+    /* Dated before the start, so that a change in between is reported twice rather than lost. */
     proc_snapshot_take(&stream->batch, target, plan->request.samples, before_ns);
     task_stream_collect(stream);
     *wake_fd = stream->poll_fd;
@@ -211,9 +202,9 @@ int task_stream_open(struct task_stream **opened, const struct task_plan *plan,
 static void rings_drain(struct task_stream *stream)
 {
     stream->collected_ns = clock_ns(CLOCK_MONOTONIC);
-    ARRAY_EACH (outlet, &stream->outlets) {
-        stream->decoder.cpu = (uint32_t)outlet->cpu;
-        perf_ring_drain(&outlet->ring, outlet->wakes ? wake_decode : task_decode, &stream->decoder);
+    ARRAY_EACH (buffer, &stream->buffers) {
+        stream->decoder.cpu = (uint32_t)buffer->cpu;
+        perf_ring_drain(&buffer->ring, buffer->wakes ? wake_decode : task_decode, &stream->decoder);
     }
 }
 
@@ -258,13 +249,13 @@ struct task_stream_health task_stream_health(const struct task_stream *stream)
     /* A loss gets its record only once there is room again, which the last one may never have. */
     uint64_t lost = 0;
     bool evicted = false;
-    ARRAY_EACH (outlet, &stream->outlets)
-        ARRAY_EACH (fd, &outlet->fds) {
+    ARRAY_EACH (buffer, &stream->buffers)
+        ARRAY_EACH (fd, &buffer->fds) {
             struct {
                 uint64_t value, lost;
             } count = {0};
             /* A pinned event that found no counter has stopped for good, and reads as empty. */
-            evicted |= !outlet->wakes && read(*fd, &count, sizeof count) == 0;
+            evicted |= !buffer->wakes && read(*fd, &count, sizeof count) == 0;
             lost += count.lost;
         }
     return (struct task_stream_health){
@@ -279,16 +270,13 @@ void task_stream_close(struct task_stream *stream)
 {
     if (!stream)
         return;
-    ARRAY_EACH (outlet, &stream->outlets)
-        outlet_close(outlet);
-    array_free(&stream->outlets);
+    ARRAY_EACH (buffer, &stream->buffers)
+        buffer_close(buffer);
+    array_free(&stream->buffers);
     fd_close(&stream->poll_fd);
     fd_close(&stream->timer_fd);
     task_queue_free(&stream->batch);
     task_queue_free(&stream->queue);
     wake_delays_free(&stream->delays);
-    /* The next run's command must not inherit it. */
-    if (stream->old_files.rlim_max)
-        setrlimit(RLIMIT_NOFILE, &stream->old_files);
     free(stream);
 }

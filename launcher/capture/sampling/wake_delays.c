@@ -1,8 +1,7 @@
 #include "capture/sampling/wake_delays.h"
 
-#include "base/file.h"
+#include "base/procfs.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 struct waiter {
@@ -35,14 +34,11 @@ void wake_delays_read(struct wake_delays *delays, const struct task_queue *batch
         if (waiter->round == delays->round)
             continue;
         waiter->round = delays->round;
-        /* Time on a CPU, time waiting for one, turns. */
-        char *text = file_read("/proc/%d/task/%d/schedstat", record->pid, record->tid);
-        const char *second = text ? strchr(text, ' ') : NULL;
-        if (second) {
-            waiter->total_ns = strtoll(second, NULL, 10);
+        uint64_t running_ns, waiting_ns;
+        if (procfs_read_schedstat(record->pid, record->tid, &running_ns, &waiting_ns)) {
+            waiter->total_ns = (int64_t)waiting_ns;
             waiter->read = delays->available = true;
         }
-        free(text);
     }
 }
 
@@ -63,13 +59,14 @@ static void record_follow(struct wake_delays *delays, struct task_record *record
         waiter->off_since_ns = record->time_ns;
     } else if (record->event == TASK_SWITCH_IN && waiter->off_since_ns) {
         int64_t off_ns = record->time_ns - waiter->off_since_ns;
-        *(waiter->asleep ? &waiter->sleeps_ns : &waiter->explained_ns) += off_ns;
         record->waited_ns = waiter->asleep ? off_ns : 0;
+        waiter->sleeps_ns += record->waited_ns;
+        waiter->explained_ns += off_ns - record->waited_ns;
         waiter->off_since_ns = 0;
     }
 }
 
-static void record_settle(struct wake_delays *delays, struct task_record *record)
+static void record_assign_wait(struct wake_delays *delays, struct task_record *record)
 {
     struct waiter *waiter = id_map_get(&delays->waiters, (uint32_t)record->tid);
     if (waiter && waiter->read && !waiter->anchored) {
@@ -97,7 +94,7 @@ void wake_delays_spread(struct wake_delays *delays, struct task_queue *batch)
     ARRAY_EACH (queued, &batch->records)
         record_follow(delays, &queued->record);
     ARRAY_EACH (queued, &batch->records)
-        record_settle(delays, &queued->record);
+        record_assign_wait(delays, &queued->record);
 }
 
 void wake_delays_free(struct wake_delays *delays)

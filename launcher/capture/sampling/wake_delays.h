@@ -1,6 +1,6 @@
-/* A switch record does not tell when a sleeping thread was woken, so the wait for a CPU that
- * followed looks like sleep. The kernel's schedstat has the sum of all of a thread's waits. What
- * its preemptions do not explain of that is spread over its latest sleeps. */
+/* Estimates how long woken threads waited for a CPU. A switch record does not tell when a thread
+ * was woken, so that wait looks like sleep. The kernel's schedstat has the sum of all of a thread's
+ * waits; the part that preemptions do not explain is spread over its latest sleeps. */
 #pragma once
 
 #include "base/id_map.h"

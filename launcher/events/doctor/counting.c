@@ -11,33 +11,33 @@
 
 enum { COUNTERS_MAX = 64 };
 
-struct checkup {
+struct probe {
     struct machine *machine;
     struct access access;
     bool filtered; /* by seccomp, so that no trial tells anything else */
 };
 
 /* Without CONFIG_PERF_EVENTS, or in a sandbox that imitates the kernel. */
-static bool kernel_lacks_events(const struct checkup *checkup)
+static bool kernel_lacks_events(const struct probe *probe)
 {
-    return checkup->access.forbidden && checkup->access.forbidden_status == METRIC_UNSUPPORTED;
+    return probe->access.forbidden && probe->access.forbidden_status == METRIC_UNSUPPORTED;
 }
 
-static void kernel_check(struct check *check, struct checkup *checkup)
+static void kernel_check(struct check *check, struct probe *probe)
 {
-    if (kernel_lacks_events(checkup))
+    if (kernel_lacks_events(probe))
         check_conclude(check, CHECK_PROBLEM, "use a kernel built with CONFIG_PERF_EVENTS",
                        "this kernel has no perf events");
-    else if (checkup->access.forbidden && machine_paranoid(checkup->machine) == PARANOID_UNKNOWN)
+    else if (probe->access.forbidden && machine_paranoid(probe->machine) == PARANOID_UNKNOWN)
         check_conclude(check, CHECK_UNKNOWN, NULL,
                        "/proc does not tell whether it has perf events");
     else
         check_conclude(check, CHECK_OK, NULL, "it has perf events");
 }
 
-static void seccomp_check(struct check *check, struct checkup *checkup)
+static void seccomp_check(struct check *check, struct probe *probe)
 {
-    if (checkup->filtered)
+    if (probe->filtered)
         check_conclude(check, CHECK_PROBLEM, REMEDY_SECCOMP,
                        "a seccomp filter refuses perf_event_open: only time, CPU time, faults and "
                        "switches are measured");
@@ -64,30 +64,30 @@ static void paranoid_conclude(struct check *check, enum check_status status, int
     free(remedy);
 }
 
-static void paranoid_check(struct check *check, struct checkup *checkup)
+static void paranoid_check(struct check *check, struct probe *probe)
 {
-    int paranoid = machine_paranoid(checkup->machine);
+    int paranoid = machine_paranoid(probe->machine);
     if (paranoid == PARANOID_UNKNOWN) {
         check_conclude(check, CHECK_UNKNOWN, NULL, "kernel.perf_event_paranoid cannot be read");
         return;
     }
     check->value = paranoid;
-    if (checkup->filtered)
+    if (probe->filtered)
         check_conclude(check, CHECK_UNKNOWN, NULL,
                        "kernel.perf_event_paranoid is %d; the filter hides what that allows",
                        paranoid);
-    else if (kernel_lacks_events(checkup))
+    else if (kernel_lacks_events(probe))
         check_conclude(check, CHECK_UNKNOWN, NULL,
                        "kernel.perf_event_paranoid is %d, which means nothing without perf events",
                        paranoid);
-    else if (checkup->access.forbidden)
+    else if (probe->access.forbidden)
         paranoid_conclude(check, CHECK_PROBLEM, paranoid, PARANOID_USER,
                           "this user may open no event; only time, CPU time, faults and switches "
                           "are measured");
-    else if (checkup->access.user_only)
+    else if (probe->access.user_only)
         paranoid_conclude(check, CHECK_WARNING, paranoid, PARANOID_KERNEL,
                           "this user may count user mode only");
-    else if (!system_wide_allowed(checkup->machine))
+    else if (!system_wide_allowed(probe->machine))
         paranoid_conclude(check, CHECK_OK, paranoid, PARANOID_SYSTEM_WIDE,
                           "this user may count both modes, but not system-wide");
     else
@@ -97,12 +97,12 @@ static void paranoid_check(struct check *check, struct checkup *checkup)
 }
 
 /* How many copies of the event run as one group; the least over core types. 0 where none opens. */
-static size_t copies_fitting(struct checkup *checkup, const char *name)
+static size_t copies_fitting(struct probe *probe, const char *name)
 {
     struct event event;
     struct error ignored;
-    if (event_resolve_one(&event, checkup->machine, name, &ignored) == 0)
-        access_admit(&checkup->access, &event, NULL, NULL);
+    if (event_resolve_one(&event, probe->machine, name, &ignored) == 0)
+        access_admit(&probe->access, &event, NULL, NULL);
     size_t least = event_needs_counter(&event) ? COUNTERS_MAX : 0;
     ARRAY_EACH (encoding, &event.encodings) {
         struct perf_event_attr attrs[COUNTERS_MAX];
@@ -111,7 +111,7 @@ static size_t copies_fitting(struct checkup *checkup, const char *name)
                               .cpus = encoding->pmu ? &encoding->pmu->cpus : NULL};
         while (trial.count < least) {
             attrs[trial.count++] = encoding->attr;
-            if (checkup->machine->try_group(&trial) != 0)
+            if (probe->machine->try_group(&trial) != 0)
                 least = trial.count - 1;
         }
     }
@@ -124,32 +124,30 @@ static char *cores_name(struct machine *machine)
     string_list names = {0};
     ARRAY_EACH (core, machine_cores(machine))
         string_list_add(&names, (*core)->name);
-    char *joined = names.count ? string_list_join(&names, " and ") : xstrdup("the PMU");
-    string_list_free(&names);
-    return joined;
+    return names.count ? string_list_take_joined(&names, " and ") : xstrdup("the PMU");
 }
 
-static void pmu_check(struct check *check, struct checkup *checkup)
+static void pmu_check(struct check *check, struct probe *probe)
 {
     /* Branch misses have no counter of their own, so they find the general ones. */
-    size_t counters = copies_fitting(checkup, "branch-misses");
+    size_t counters = copies_fitting(probe, "branch-misses");
     if (!counters)
-        counters = copies_fitting(checkup, "instructions");
-    char *name = cores_name(checkup->machine);
+        counters = copies_fitting(probe, "instructions");
+    char *name = cores_name(probe->machine);
     if (counters) {
         check->value = (double)counters;
         check_conclude(check, CHECK_OK, NULL, "%s: %zu general counters are free%s", name, counters,
-                       machine_is_hybrid(checkup->machine) ? " on each core type" : "");
-    } else if (!machine_cores(checkup->machine)->count) {
+                       machine_is_hybrid(probe->machine) ? " on each core type" : "");
+    } else if (!machine_cores(probe->machine)->count) {
         check_conclude(check, CHECK_PROBLEM,
-                       machine_is_virtual(checkup->machine)
+                       machine_is_virtual(probe->machine)
                            ? "turn on the hypervisor's virtual PMU (KVM: -cpu host), or pick an "
                              "instance type that has one, such as bare metal"
                            : "see what `sudo dmesg | grep -iE 'pmu|performance events'` says, and "
                              "that /sys is mounted",
                        "%s: no cycles, instructions, branch or cache events",
-                       open_error_no_pmu(checkup->machine));
-    } else if (checkup->access.forbidden) {
+                       open_error_no_pmu(probe->machine));
+    } else if (probe->access.forbidden) {
         check_conclude(check, CHECK_OK, NULL, "%s: present, but not open to this process", name);
     } else {
         check_conclude(check, CHECK_PROBLEM, "stop other profilers, and try again",
@@ -158,19 +156,19 @@ static void pmu_check(struct check *check, struct checkup *checkup)
     free(name);
 }
 
-static void watchdog_check(struct check *check, struct checkup *checkup)
+static void watchdog_check(struct check *check, struct probe *probe)
 {
-    check->value = machine_has_watchdog(checkup->machine);
-    if (machine_has_watchdog(checkup->machine) && machine_cores(checkup->machine)->count)
+    check->value = machine_has_watchdog(probe->machine);
+    if (machine_has_watchdog(probe->machine) && machine_cores(probe->machine)->count)
         check_conclude(check, CHECK_WARNING, REMEDY_WATCHDOG,
                        "the NMI watchdog is on and holds a counter, so fewer events fit at once");
     else
         check_conclude(check, CHECK_OK, NULL, "it holds no counter");
 }
 
-static void tracefs_check(struct check *check, struct checkup *checkup)
+static void tracefs_check(struct check *check, struct probe *probe)
 {
-    struct tracefs tracefs = tracefs_find(checkup->machine);
+    struct tracefs tracefs = tracefs_find(probe->machine);
     if (tracefs.path && tracefs_hides_ids(tracefs.path)) {
         free(tracefs.path);
         tracefs = tracefs_denied;
@@ -183,13 +181,13 @@ static void tracefs_check(struct check *check, struct checkup *checkup)
     free(tracefs.path);
 }
 
-static void breakpoints_check(struct check *check, struct checkup *checkup)
+static void breakpoints_check(struct check *check, struct probe *probe)
 {
-    if (checkup->access.forbidden) {
+    if (probe->access.forbidden) {
         check_conclude(check, CHECK_UNKNOWN, NULL, "they cannot be tried");
         return;
     }
-    size_t count = copies_fitting(checkup, "entry/main/");
+    size_t count = copies_fitting(probe, "entry/main/");
     check->value = (double)count;
     if (count)
         check_conclude(check, CHECK_OK, NULL, "%zu are free for entry/SYMBOL/", count);
@@ -198,9 +196,9 @@ static void breakpoints_check(struct check *check, struct checkup *checkup)
                        "there are none for entry/SYMBOL/");
 }
 
-static void vendor_check(struct check *check, struct checkup *checkup)
+static void vendor_check(struct check *check, struct probe *probe)
 {
-    (void)checkup;
+    (void)probe;
     if (vendor_available())
         check_conclude(check, CHECK_OK, NULL, "libpfm4 is installed");
     else
@@ -213,19 +211,19 @@ void doctor_check_counting(struct doctor_report *report, struct machine *machine
 {
     static const struct {
         const char *name;
-        void (*run)(struct check *check, struct checkup *checkup);
+        void (*run)(struct check *check, struct probe *probe);
     } checks[] = {
         {"kernel", kernel_check},           {"seccomp", seccomp_check},
         {"paranoid", paranoid_check},       {"pmu", pmu_check},
         {"nmi-watchdog", watchdog_check},   {"tracefs", tracefs_check},
         {"breakpoints", breakpoints_check}, {"vendor-names", vendor_check},
     };
-    struct checkup checkup = {machine};
+    struct probe probe = {.machine = machine};
     int held_fd = -1;
-    access_probe(&checkup.access, machine, &(struct plan_request){0}, &held_fd);
-    checkup.filtered = open_error_is_seccomp(machine, checkup.access.cause);
+    access_probe(&probe.access, machine, &(struct plan_request){0}, &held_fd);
+    probe.filtered = open_error_is_seccomp(machine, probe.access.cause);
     for (size_t i = 0; i < COUNT_OF(checks); i++)
-        checks[i].run(doctor_report_add(report, TOPIC_COUNTING, checks[i].name), &checkup);
-    access_free(&checkup.access);
+        checks[i].run(doctor_report_add(report, TOPIC_COUNTING, checks[i].name), &probe);
+    access_free(&probe.access);
     fd_close(&held_fd);
 }

@@ -1,4 +1,4 @@
-/* Examines a machine. It only reads and tries: no setting is changed. */
+/* The checks of `perfwrap doctor`. They read files and try counters, and change no setting. */
 #pragma once
 
 #include "events/machine.h"

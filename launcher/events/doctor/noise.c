@@ -1,7 +1,6 @@
 #include "events/doctor/doctor.h"
 
 #include "base/file.h"
-#include "base/folder.h"
 
 #include <string.h>
 

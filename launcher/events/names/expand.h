@@ -1,4 +1,4 @@
-/* Which events a request means: its lists, the defaults, patterns expanded, duplicates folded. */
+/* Lists the events of a request: adds the defaults, expands patterns and drops duplicates. */
 #pragma once
 
 #include "events/event.h"

@@ -1,7 +1,6 @@
 #include "events/names/pmu_terms.h"
 
 #include "base/file.h"
-#include "base/folder.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "events/names/builtin.h"

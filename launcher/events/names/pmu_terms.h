@@ -1,4 +1,4 @@
-/* What stands between the slashes of pmu/event=0x3c,umask=1/. */
+/* Parses the terms between the slashes of pmu/event=0x3c,umask=1/. */
 #pragma once
 
 #include "events/pmu.h"

@@ -1,4 +1,4 @@
-/* From an event's name to its attributes. Nothing is opened here. */
+/* Turns an event's name into its perf_event_attr. Nothing is opened here. */
 #pragma once
 
 #include "events/event.h"

@@ -1,4 +1,4 @@
-/* perf's way to write a list of events: commas, braces, slashes and modifiers. */
+/* Parses perf's syntax for a list of events: commas, braces, slashes and modifiers. */
 #pragma once
 
 #include "base/array.h"
