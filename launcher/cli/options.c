@@ -16,24 +16,6 @@ struct parser {
     struct error error;
 };
 
-static int choice_apply(const struct option_spec *option, int *field, const char *value,
-                        struct error *error)
-{
-    string_list choices = {0};
-    for (int i = 0; option->choices[i]; i++) {
-        if (strcmp(value, option->choices[i]) == 0) {
-            *field = i;
-            string_list_free(&choices);
-            return 0;
-        }
-        string_list_add(&choices, option->choices[i]);
-    }
-    char *known = string_list_take_joined(&choices, ", ");
-    error_format(error, "'%s' is not one of %s", value, known);
-    free(known);
-    return -1;
-}
-
 static int number_apply(const struct option_spec *option, void *field, const char *value,
                         struct error *error)
 {
@@ -74,7 +56,8 @@ static int value_apply(const struct option_spec *option, void *field, const char
         string_list_add(field, value);
         return 0;
     case OPTION_CHOICE:
-        return choice_apply(option, field, value, error);
+        *(int *)field = choice_parse(option->choices, value, error);
+        return *(int *)field < 0 ? -1 : 0;
     case OPTION_IDS:
         return id_list_parse(field, value, error);
     default:
