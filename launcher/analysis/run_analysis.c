@@ -11,8 +11,8 @@ struct run_analysis {
     struct run_setup setup;
     struct timeline_builder timeline_builder;
     struct clipping clipping;
-    struct mark_tracker marking;
-    struct advice advice;
+    struct mark_tracker tracker;
+    struct run_warnings warnings;
 };
 
 struct run_analysis *run_analysis_create(const struct run_setup *setup)
@@ -21,7 +21,7 @@ struct run_analysis *run_analysis_create(const struct run_setup *setup)
     analysis->setup = *setup;
     timeline_builder_init(&analysis->timeline_builder, &analysis->setup);
     clipping_init(&analysis->clipping, &analysis->setup);
-    mark_tracker_init(&analysis->marking, &analysis->setup, &analysis->timeline_builder);
+    mark_tracker_init(&analysis->tracker, &analysis->setup, &analysis->timeline_builder);
     return analysis;
 }
 
@@ -34,34 +34,37 @@ void run_analysis_share(struct run_analysis *analysis, const char *name, size_t 
                         double count)
 {
     size_t width = count_row_width(&analysis->setup);
-    breakdown_of(&analysis->clipping.series.shares, name, width)[ROW_CHANNELS + channel] += count;
+    breakdown_of(&analysis->clipping.series.breakdown, name, width)[ROW_CHANNELS + channel] +=
+        count;
 }
 
 void run_analysis_mark(struct run_analysis *analysis, const struct mark *mark)
 {
-    mark_tracker_add(&analysis->marking, mark);
+    mark_tracker_add(&analysis->tracker, mark);
 }
 
 void run_analysis_writer_exit(struct run_analysis *analysis, uint32_t writer)
 {
-    mark_tracker_writer_exit(&analysis->marking, writer);
+    mark_tracker_writer_exit(&analysis->tracker, writer);
 }
 
 bool run_analysis_marked(const struct run_analysis *analysis)
 {
-    return analysis->marking.begun;
+    return analysis->tracker.begun;
 }
 
 static bool window_was_cut(const struct run_analysis *analysis)
 {
-    const struct window_rules *rules = analysis->setup.rules;
-    return analysis->clipping.last_ns <
-           rules->delay_ns + rules->length_ns + (rules->delay_ns && !rules->length_ns);
+    struct time_range range = analysis->clipping.range;
+    int64_t last_ns = analysis->clipping.last_ns;
+    /* A window without a length lasts as long as the run, and is cut only if it never began. */
+    return range.end_ns < INT64_MAX ? last_ns < range.end_ns
+                                    : range.start_ns && last_ns <= range.start_ns;
 }
 
 bool run_analysis_fell_short(const struct run_analysis *analysis)
 {
-    return !analysis->marking.begun && window_was_cut(analysis);
+    return !analysis->tracker.begun && window_was_cut(analysis);
 }
 
 /* The benchmark that this run adds to, or NULL where it must not. */
@@ -69,7 +72,7 @@ static struct benchmark *benchmark_join(struct run_analysis *analysis, struct re
                                         const char *name, const pair_list *params, enum edges edges)
 {
     struct benchmark *benchmark = result_get_benchmark(result, name, params);
-    analysis->marking.ledger.full |= !benchmark;
+    analysis->tracker.marked.full |= !benchmark;
     if (benchmark && benchmark->runs.count && benchmark->edges != edges) {
         result->complete = false;
         result_warn(result,
@@ -83,33 +86,33 @@ static struct benchmark *benchmark_join(struct run_analysis *analysis, struct re
     return benchmark;
 }
 
-static void benchmark_publish(struct run_analysis *analysis, const struct publication *publication,
-                              uint32_t id, struct benchmark *benchmark)
+static void benchmark_store(struct run_analysis *analysis, const struct run_windows *windows,
+                            uint32_t id, struct benchmark *benchmark)
 {
-    publish_series(publication, benchmark);
-    advice_on_benchmark(&analysis->advice, publication, benchmark);
+    run_windows_to_metrics(windows, benchmark);
+    run_warnings_check_values(&analysis->warnings, windows, benchmark);
     const struct window_listener *listener = analysis->setup.listener;
     if (listener)
         listener->publish(listener->context, id, benchmark);
 }
 
-static void marked_publish(struct run_analysis *analysis, struct publication publication,
-                           struct result *result)
+static void marked_store(struct run_analysis *analysis, struct run_windows windows,
+                         struct result *result)
 {
-    struct marked_benchmarks *ledger = &analysis->marking.ledger;
-    publication.footprint = &analysis->marking.footprint;
-    for (uint32_t id = 0; id < ledger->entries.count; id++) {
-        struct marked_benchmark *entry = &ledger->entries.items[id];
-        const char *name = intern_text(&ledger->identities, id);
-        advice_on_entry(&analysis->advice, entry, name);
+    struct marked_benchmarks *marked = &analysis->tracker.marked;
+    windows.footprint = &analysis->tracker.footprint;
+    for (uint32_t id = 0; id < marked->entries.count; id++) {
+        struct marked_benchmark *entry = &marked->entries.items[id];
+        const char *name = intern_text(&marked->identities, id);
+        run_warnings_check_windows(&analysis->warnings, entry, name);
         if (!entry->series.windows)
             continue;
         struct benchmark *benchmark =
             benchmark_join(analysis, result, name, &entry->params, EDGES_MARKED);
         if (benchmark) {
             benchmark->scope = entry->scope;
-            publication.series = &entry->series;
-            benchmark_publish(analysis, &publication, id, benchmark);
+            windows.series = &entry->series;
+            benchmark_store(analysis, &windows, id, benchmark);
         }
         series_free(&entry->series);
     }
@@ -117,8 +120,8 @@ static void marked_publish(struct run_analysis *analysis, struct publication pub
         point->clipped = false;
 }
 
-static void unmarked_publish(struct run_analysis *analysis, struct publication publication,
-                             struct result *result, bool failed)
+static void unmarked_store(struct run_analysis *analysis, struct run_windows windows,
+                           struct result *result, bool failed)
 {
     const struct window_rules *rules = analysis->setup.rules;
     struct clipping *clipping = &analysis->clipping;
@@ -138,11 +141,11 @@ static void unmarked_publish(struct run_analysis *analysis, struct publication p
     clipping_finish(clipping);
     if (clipping->series.windows && !clipping->untimed)
         timeline_builder_span(&analysis->timeline_builder, benchmark->name, false,
-                              MAX(clipping->start_ns, clipping->first_ns),
-                              MIN(clipping->end_ns, clipping->last_ns));
-    publication.series = &clipping->series;
-    publication.why_empty = "the run ended before the window began; shorten --delay";
-    benchmark_publish(analysis, &publication, BENCHMARK_UNMARKED, benchmark);
+                              MAX(clipping->range.start_ns, clipping->first_ns),
+                              MIN(clipping->range.end_ns, clipping->last_ns));
+    windows.series = &clipping->series;
+    windows.why_empty = "the run ended before the window began; shorten --delay";
+    benchmark_store(analysis, &windows, BENCHMARK_UNMARKED, benchmark);
 }
 
 static void shortfall_report(const struct run_analysis *analysis, struct result *result)
@@ -154,7 +157,7 @@ static void shortfall_report(const struct run_analysis *analysis, struct result 
             "the run ended after %.3g s, before its window did; shorten --delay or --length",
             (double)analysis->clipping.last_ns / 1e9);
     }
-    if (analysis->marking.ledger.full) {
+    if (analysis->tracker.marked.full) {
         result->complete = false;
         result_warn(result, "there are more than the limit of 65,536 benchmarks, and the rest were "
                             "not counted; split the suite");
@@ -163,15 +166,15 @@ static void shortfall_report(const struct run_analysis *analysis, struct result 
 
 struct run *run_analysis_finish(struct run_analysis *analysis, struct result *result, bool failed)
 {
-    mark_tracker_finish(&analysis->marking);
-    struct publication publication = {.setup = &analysis->setup,
-                                      .progress_seen = analysis->clipping.progress_seen,
-                                      .run_index = result->runs.count};
-    if (analysis->marking.begun)
-        marked_publish(analysis, publication, result);
+    mark_tracker_finish(&analysis->tracker);
+    struct run_windows windows = {.setup = &analysis->setup,
+                                  .progress_seen = analysis->clipping.progress_seen,
+                                  .run_index = result->runs.count};
+    if (analysis->tracker.begun)
+        marked_store(analysis, windows, result);
     else if (analysis->setup.rules->edges != EDGES_MARKED)
-        unmarked_publish(analysis, publication, result, failed);
-    advice_deliver(&analysis->advice, result);
+        unmarked_store(analysis, windows, result, failed);
+    run_warnings_flush(&analysis->warnings, result);
     shortfall_report(analysis, result);
 
     struct run *run = result_add_run(result);
@@ -186,7 +189,7 @@ void run_analysis_free(struct run_analysis *analysis)
 {
     if (!analysis)
         return;
-    mark_tracker_free(&analysis->marking);
+    mark_tracker_free(&analysis->tracker);
     clipping_free(&analysis->clipping);
     timeline_builder_free(&analysis->timeline_builder);
     free(analysis);

@@ -3,6 +3,7 @@
 
 #include "model/records.h"
 #include "model/result.h"
+#include "model/time_range.h"
 
 #define EDGES_BEST (-1)
 #define HIGH_PASS_DEFAULT (-1.0)
@@ -18,6 +19,11 @@ struct window_rules {
     const char *name; /* of the unmarked benchmark */
     bool verbose;
 };
+
+static inline struct time_range window_rules_range(const struct window_rules *rules)
+{
+    return time_range_from(rules->delay_ns, rules->length_ns);
+}
 
 #define WINDOW_RULES_DEFAULT                                                                       \
     {                                                                                              \

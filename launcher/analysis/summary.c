@@ -210,9 +210,7 @@ void summary_compute(struct result *result)
 {
     ARRAY_EACH (each, &result->benchmarks) {
         struct benchmark *benchmark = *each;
-        benchmark->ops = 0;
-        ARRAY_EACH (run, &benchmark->runs)
-            benchmark->ops += benchmark_run_ops(run);
+        benchmark->ops = benchmark_ops(benchmark);
         sums_generate(benchmark);
         const struct metric *time = event_find(benchmark, METRIC_TIME, "");
         ARRAY_EACH (metric, &benchmark->metrics)

@@ -29,6 +29,14 @@ double benchmark_run_ops(const struct benchmark_run *run)
     return ops;
 }
 
+double benchmark_ops(const struct benchmark *benchmark)
+{
+    double ops = 0;
+    ARRAY_EACH (run, &benchmark->runs)
+        ops += benchmark_run_ops(run);
+    return ops;
+}
+
 struct metric *benchmark_add_metric(struct benchmark *benchmark, const struct metric_info *info)
 {
     struct metric_info copy;

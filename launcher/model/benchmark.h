@@ -62,6 +62,7 @@ struct benchmark {
 struct benchmark_run *benchmark_add_run(struct benchmark *benchmark, size_t index,
                                         size_t window_count);
 double benchmark_run_ops(const struct benchmark_run *run);
+double benchmark_ops(const struct benchmark *benchmark);
 
 /* Appends a metric, which no run has measured yet. Pointers to the other metrics expire. */
 struct metric *benchmark_add_metric(struct benchmark *benchmark, const struct metric_info *info);

@@ -25,6 +25,14 @@ void metric_info_free(struct metric_info *info)
     *info = (struct metric_info){0};
 }
 
+size_t metric_runs_measured(const struct metric *metric, size_t enough)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < metric->runs.count && count < enough; i++)
+        count += !isnan(metric->runs.items[i].total);
+    return count;
+}
+
 void metric_row_add(struct metric *metric, const char *name, double total)
 {
     ARRAY_EACH (row, &metric->rows) {

@@ -66,5 +66,8 @@ static inline bool metric_has_value(const struct metric *metric)
     return metric->info.status <= METRIC_ESTIMATED;
 }
 
+/* How many runs measured it; the counting stops at enough. */
+size_t metric_runs_measured(const struct metric *metric, size_t enough);
+
 void metric_row_add(struct metric *metric, const char *name, double total);
 void metric_free(struct metric *metric);

@@ -52,7 +52,7 @@ TEST(unordered_readings_give_the_least_begin_and_the_greatest_end)
     script_check(SCOPE_TREE, SCRIPT({1, B, 15}, {2, B, 10}, {1, E, 90}, {2, E, 80}), 80, 2);
 }
 
-TEST(a_window_counts_while_any_member_is_active)
+TEST(a_window_counts_while_any_part_is_active)
 {
     script_check(
         SCOPE_TREE,
@@ -65,12 +65,12 @@ TEST(in_thread_scope_each_threads_counts_are_summed)
     script_check(SCOPE_THREAD, SCRIPT({1, B, 1000}, {2, B, 5}, {1, E, 1010}, {2, E, 8}), 13, 2);
 }
 
-TEST(one_discarded_member_discards_the_window)
+TEST(one_discarded_part_discards_the_window)
 {
     script_check(SCOPE_TREE, SCRIPT({1, B, 0}, {2, B, 5}, {2, MARK_DISCARD, 7}, {1, E, 9}), NAN, 0);
 }
 
-TEST(a_dropped_member_takes_only_its_own_stretches_along)
+TEST(a_dropped_part_takes_only_its_own_counts_along)
 {
     /* The eldest, one in the middle, the youngest, and two. */
     script_check(SCOPE_TREE,
@@ -162,9 +162,9 @@ TEST(drift_is_a_steady_trend_at_the_end)
     static const double falling[] = {9, 8, 7, 6, 5, 4}, noisy[] = {5, 7, 4, 8, 5, 3, 9, 4};
     static const double slight[] = {1000, 999, 998, 997, 996, 995};
     static const double settled[] = {90, 50, 20, 10, 10, 10, 10, 10, 10, 10, 10, 10};
-    CU_ASSERT_TRUE(advice_drifts(falling, COUNT_OF(falling)));
-    CU_ASSERT_FALSE(advice_drifts(falling, 4));
-    CU_ASSERT_FALSE(advice_drifts(noisy, COUNT_OF(noisy)));
-    CU_ASSERT_FALSE(advice_drifts(slight, COUNT_OF(slight)));
-    CU_ASSERT_FALSE(advice_drifts(settled, COUNT_OF(settled)));
+    CU_ASSERT_TRUE(values_drift(falling, COUNT_OF(falling)));
+    CU_ASSERT_FALSE(values_drift(falling, 4));
+    CU_ASSERT_FALSE(values_drift(noisy, COUNT_OF(noisy)));
+    CU_ASSERT_FALSE(values_drift(slight, COUNT_OF(slight)));
+    CU_ASSERT_FALSE(values_drift(settled, COUNT_OF(settled)));
 }

@@ -140,14 +140,6 @@ void pool_details(struct metric *into, double into_weight, const struct metric *
     into->running_ns += from->running_ns;
 }
 
-static double benchmark_ops(const struct benchmark *benchmark)
-{
-    double ops = 0;
-    ARRAY_EACH (run, &benchmark->runs)
-        ops += benchmark_run_ops(run);
-    return ops;
-}
-
 void pool_profiles(struct result *result, struct benchmark *into, const struct benchmark *from,
                    bool ops_add)
 {
@@ -161,14 +153,6 @@ void pool_profiles(struct result *result, struct benchmark *into, const struct b
         into->hot->unsampled_ops += benchmark_ops(from);
     if (from->threads)
         thread_states_merge(&into->threads, from->threads);
-}
-
-static double runs_measured(const struct metric *metric, size_t enough)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < metric->runs.count && count < enough; i++)
-        count += !isnan(metric->runs.items[i].total);
-    return (double)count;
 }
 
 /* Rows are shares of the total only if every run has them. */
@@ -190,10 +174,10 @@ static void rows_pool(struct metric *into, bool first, const struct metric *from
 
 static void metric_pool(struct metric *into, struct metric *from)
 {
-    double weight = runs_measured(from, SIZE_MAX);
+    double weight = (double)metric_runs_measured(from, SIZE_MAX);
     if (!metric_has_value(from) || weight == 0)
         return;
-    double held = runs_measured(into, into->running == from->running ? 1 : SIZE_MAX);
+    double held = (double)metric_runs_measured(into, into->running == from->running ? 1 : SIZE_MAX);
     pool_details(into, held, from, weight);
     rows_pool(into, held == 0, from);
     struct metric_run *to = into->runs.items + into->runs.count - from->runs.count;

@@ -4,15 +4,15 @@
 
 enum { SHARES_MAX = 4096 };
 
-double *breakdown_of(struct breakdown *shares, const char *name, size_t width)
+double *breakdown_of(struct breakdown *breakdown, const char *name, size_t width)
 {
-    if (shares->counts.count >= SHARES_MAX &&
-        intern_find(&shares->names, name, strlen(name)) == INTERN_NONE)
+    if (breakdown->counts.count >= SHARES_MAX &&
+        intern_find(&breakdown->names, name, strlen(name)) == INTERN_NONE)
         name = "[other]";
-    uint32_t id = intern_add(&shares->names, name, strlen(name));
-    if (id == shares->counts.count)
-        *array_push(&shares->counts) = xcalloc(width, sizeof(double));
-    return shares->counts.items[id];
+    uint32_t id = intern_add(&breakdown->names, name, strlen(name));
+    if (id == breakdown->counts.count)
+        *array_push(&breakdown->counts) = xcalloc(width, sizeof(double));
+    return breakdown->counts.items[id];
 }
 
 void breakdown_merge(struct breakdown *into, const struct breakdown *from, size_t width)
@@ -24,22 +24,22 @@ void breakdown_merge(struct breakdown *into, const struct breakdown *from, size_
     }
 }
 
-void breakdown_publish(const struct breakdown *shares, size_t place, double total,
+void breakdown_to_rows(const struct breakdown *breakdown, size_t place, double total,
                        struct metric *metric)
 {
     double sum = 0;
-    ARRAY_EACH (counts, &shares->counts)
+    ARRAY_EACH (counts, &breakdown->counts)
         sum += (*counts)[place];
     /* A quantity that was not counted by CPU or thread, such as the wall clock, has no rows. */
-    for (uint32_t id = 0; id < shares->counts.count && (sum > 0 || total == 0); id++)
-        metric_row_add(metric, intern_text(&shares->names, id),
-                       sum > 0 ? shares->counts.items[id][place] * (total / sum) : 0);
+    for (uint32_t id = 0; id < breakdown->counts.count && (sum > 0 || total == 0); id++)
+        metric_row_add(metric, intern_text(&breakdown->names, id),
+                       sum > 0 ? breakdown->counts.items[id][place] * (total / sum) : 0);
 }
 
-void breakdown_free(struct breakdown *shares)
+void breakdown_free(struct breakdown *breakdown)
 {
-    intern_free(&shares->names);
-    ARRAY_EACH (counts, &shares->counts)
+    intern_free(&breakdown->names);
+    ARRAY_EACH (counts, &breakdown->counts)
         free(*counts);
-    array_free(&shares->counts);
+    array_free(&breakdown->counts);
 }

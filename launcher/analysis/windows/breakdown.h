@@ -6,15 +6,15 @@
 /* A zeroed one is empty. Past a few thousand names, the rest share the name [other]. */
 struct breakdown {
     struct intern names;
-    ARRAY(double *) counts; /* raw, for each name and each tally of a row */
+    ARRAY(double *) counts; /* raw, for each name and each place in a row */
 };
 
 /* The counts of that name, to be added to. */
-double *breakdown_of(struct breakdown *shares, const char *name, size_t width);
+double *breakdown_of(struct breakdown *breakdown, const char *name, size_t width);
 void breakdown_merge(struct breakdown *into, const struct breakdown *from, size_t width);
 
 /* Adds rows to the metric that divide total as the raw counts at that place divide. */
-void breakdown_publish(const struct breakdown *shares, size_t place, double total,
+void breakdown_to_rows(const struct breakdown *breakdown, size_t place, double total,
                        struct metric *metric);
 
-void breakdown_free(struct breakdown *shares);
+void breakdown_free(struct breakdown *breakdown);

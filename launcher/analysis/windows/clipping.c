@@ -1,18 +1,16 @@
 #include "analysis/windows/clipping.h"
 
-#include <sys/param.h>
+#include "analysis/windows/high_pass.h"
 
 void clipping_init(struct clipping *clipping, const struct run_setup *setup)
 {
-    const struct window_rules *rules = setup->rules;
     size_t width = count_row_width(setup);
     *clipping = (struct clipping){
         .setup = setup,
         .series = {.inner = count_row_create(width), .outer = count_row_create(width)},
         .sum = count_row_create(width),
         .row = count_row_create(width),
-        .start_ns = rules->delay_ns,
-        .end_ns = rules->length_ns ? rules->delay_ns + rules->length_ns : INT64_MAX,
+        .range = window_rules_range(setup->rules),
     };
 }
 
@@ -44,11 +42,10 @@ void clipping_add(struct clipping *clipping, const struct interval *interval,
     }
 
     int64_t duration_ns = interval->end_ns - interval->start_ns;
-    int64_t overlap_ns =
-        MIN(interval->end_ns, clipping->end_ns) - MAX(interval->start_ns, clipping->start_ns);
+    int64_t overlap_ns = time_range_overlap(clipping->range, interval->start_ns, interval->end_ns);
     bool whole = overlap_ns == duration_ns, reaches = whole || overlap_ns > 0;
-    bool filtered = count_row_filter(clipping->row, clipping->setup, (double)duration_ns,
-                                     reaches ? series_anomalies(&clipping->series, width) : NULL);
+    bool filtered = high_pass_apply(clipping->row, clipping->setup, (double)duration_ns,
+                                    reaches ? series_anomalies(&clipping->series, width) : NULL);
     timeline_builder_interval(timeline_builder, interval, clipping->row, reaches && !whole,
                               filtered);
     if (!reaches)

@@ -8,7 +8,7 @@ struct clipping {
     const struct run_setup *setup;
     struct window_series series; /* gets its one window at the finish */
     struct count_sum *sum, *row;
-    int64_t start_ns, end_ns;  /* of the window */
+    struct time_range range;
     int64_t first_ns, last_ns; /* of the intervals so far */
     uint64_t intervals;
     bool untimed, progress_seen;

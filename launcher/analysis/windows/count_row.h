@@ -1,4 +1,4 @@
-/* Sums of increments, for all of a run's quantities side by side, and the high-pass filter. */
+/* Sums of increments, for all of a run's quantities side by side. */
 #pragma once
 
 #include "analysis/run_analysis.h"
@@ -9,7 +9,7 @@ struct count_sum {
     double lost_ns;   /* the time for which the value was an anomaly or unknown, and is left out */
 };
 
-/* A row of tallies has these quantities, and then one for each channel. */
+/* A row of sums has these quantities, and then one for each channel. */
 enum { ROW_TIME, ROW_PROGRESS, ROW_OTHER_THREADS, ROW_CHANNELS };
 
 static inline size_t count_row_width(const struct run_setup *setup)
@@ -28,11 +28,6 @@ static inline const struct channel *count_row_channel(const struct run_setup *se
 NEVER_NULL struct count_sum *count_row_create(size_t width);
 void count_row_clear(struct count_sum *row, size_t width);
 void count_row_add(struct count_sum *sum, const struct count_sum *row, double share, size_t width);
-
-/* Leaves each anomalous or unknown channel out of a row that spans duration_ns. Where anomalies is
- * not NULL, it adds 1 to the place of each anomaly. Returns whether there was one. */
-bool count_row_filter(struct count_sum *row, const struct run_setup *setup, double duration_ns,
-                      double *anomalies);
 
 /* What makes up for the time that a counter waited for its turn; NAN if its turn never came. */
 double count_sum_scaling(const struct count_sum *count, const struct channel *channel);

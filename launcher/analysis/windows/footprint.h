@@ -22,7 +22,7 @@ struct footprint_cost {
 
 struct footprint {
     const struct run_setup *setup;
-    struct footprint_cost *costs; /* for each tally of a row */
+    struct footprint_cost *costs; /* for each place in a row */
     struct count_sum *previous;   /* the last rehearsed reading */
     struct mark previous_mark;
     size_t long_size;

@@ -1,4 +1,4 @@
-/* Follows each thread's marks, and hands the windows that they make to the ledger. */
+/* Follows each thread's marks, and hands the windows that they make to marked_benchmarks. */
 #pragma once
 
 #include "analysis/windows/footprint.h"
@@ -7,22 +7,22 @@
 
 struct mark_tracker {
     const struct run_setup *setup;
-    struct marked_benchmarks ledger;
+    struct marked_benchmarks marked;
     struct footprint footprint;
-    marking_thread_list markers;
+    marking_thread_list threads;
     struct count_sum *reading;
     double *tree_footprint; /* running totals of all threads' marks */
-    size_t active[2];       /* members of measured windows, and of warm-up ones */
+    size_t active[2];       /* parts of measured windows, and of warm-up ones */
     bool begun;
     bool own_seen; /* some thread has counted its own work */
 };
 
-void mark_tracker_init(struct mark_tracker *marking, const struct run_setup *setup,
+void mark_tracker_init(struct mark_tracker *tracker, const struct run_setup *setup,
                        struct timeline_builder *timeline_builder);
-void mark_tracker_add(struct mark_tracker *marking, const struct mark *mark);
-void mark_tracker_writer_exit(struct mark_tracker *marking, uint32_t writer);
+void mark_tracker_add(struct mark_tracker *tracker, const struct mark *mark);
+void mark_tracker_writer_exit(struct mark_tracker *tracker, uint32_t writer);
 
 /* Drops the windows that are still open. */
-void mark_tracker_finish(struct mark_tracker *marking);
+void mark_tracker_finish(struct mark_tracker *tracker);
 
-void mark_tracker_free(struct mark_tracker *marking);
+void mark_tracker_free(struct mark_tracker *tracker);

@@ -1,5 +1,6 @@
 #include "analysis/windows/marked_benchmarks.h"
 
+#include "analysis/windows/high_pass.h"
 #include "base/text.h"
 #include "model/limits.h"
 
@@ -20,15 +21,15 @@ static char *text_parse(const struct mark *mark, pair_list *params)
     return name;
 }
 
-static uint32_t entry_find(struct marked_benchmarks *ledger, const struct mark *mark)
+static uint32_t entry_find(struct marked_benchmarks *marked, const struct mark *mark)
 {
     pair_list params = {0};
     size_t size;
     char *name = text_parse(mark, &params), *identity = result_identity(name, &params, &size);
-    uint32_t id = intern_add(&ledger->identities, identity, size);
-    if (id == ledger->entries.count)
-        *array_push(&ledger->entries) =
-            (struct marked_benchmark){.params = params, .scope = ledger->setup->scope};
+    uint32_t id = intern_add(&marked->identities, identity, size);
+    if (id == marked->entries.count)
+        *array_push(&marked->entries) =
+            (struct marked_benchmark){.params = params, .scope = marked->setup->scope};
     else
         pair_list_free(&params);
     free(identity);
@@ -36,30 +37,30 @@ static uint32_t entry_find(struct marked_benchmarks *ledger, const struct mark *
     return id;
 }
 
-uint32_t marked_benchmarks_find(struct marked_benchmarks *ledger, const struct mark *mark)
+uint32_t marked_benchmarks_find(struct marked_benchmarks *marked, const struct mark *mark)
 {
-    uint32_t spelling = intern_find(&ledger->spellings, mark->text, mark->text_size);
+    uint32_t spelling = intern_find(&marked->spellings, mark->text, mark->text_size);
     if (spelling != INTERN_NONE)
-        return ledger->spelt.items[spelling];
-    if (ledger->spelt.count == BENCHMARKS_MAX) {
-        ledger->full = true;
+        return marked->spelt.items[spelling];
+    if (marked->spelt.count == BENCHMARKS_MAX) {
+        marked->full = true;
         return INTERN_NONE;
     }
-    uint32_t id = entry_find(ledger, mark);
-    intern_add(&ledger->spellings, mark->text, mark->text_size);
-    return *array_push(&ledger->spelt) = id;
+    uint32_t id = entry_find(marked, mark);
+    intern_add(&marked->spellings, mark->text, mark->text_size);
+    return *array_push(&marked->spelt) = id;
 }
 
-struct window *marked_benchmarks_open(struct marked_benchmarks *ledger, uint32_t benchmark,
+struct window *marked_benchmarks_open(struct marked_benchmarks *marked, uint32_t benchmark,
                                       bool warmup)
 {
-    struct window **open = &ledger->entries.items[benchmark].open[warmup];
+    struct window **open = &marked->entries.items[benchmark].open[warmup];
     if (*open)
         return *open;
-    struct window *window = *open = window_create(count_row_width(ledger->setup));
+    struct window *window = *open = window_create(count_row_width(marked->setup));
     window->benchmark = benchmark;
     window->warmup = warmup;
-    const struct window_listener *listener = ledger->setup->listener;
+    const struct window_listener *listener = marked->setup->listener;
     if (listener && !warmup)
         window->listener_state = listener->open(listener->context, benchmark);
     return window;
@@ -67,11 +68,12 @@ struct window *marked_benchmarks_open(struct marked_benchmarks *ledger, uint32_t
 
 static bool window_is_selected(const struct window *window, const struct window_rules *rules)
 {
-    return (!rules->delay_ns || window->first_ns >= rules->delay_ns) &&
-           (!rules->length_ns || window->last_ns <= rules->delay_ns + rules->length_ns);
+    struct time_range range = window_rules_range(rules);
+    return (!range.start_ns || window->first_ns >= range.start_ns) &&
+           window->last_ns <= range.end_ns;
 }
 
-static void window_book(struct marked_benchmarks *ledger, struct marked_benchmark *entry,
+static void window_keep(struct marked_benchmarks *marked, struct marked_benchmark *entry,
                         struct window *window)
 {
     struct window_series *series = &entry->series;
@@ -81,59 +83,59 @@ static void window_book(struct marked_benchmarks *ledger, struct marked_benchmar
     window->sum[ROW_OTHER_THREADS] =
         (struct count_sum){.value = window->tree_last_ns ? other_ns - window->own_cpu_ns : 0};
     /* In thread scope the counts, and so the time that they took, are sums over threads. */
-    count_row_filter(window->sum, ledger->setup, window->sum[ROW_TIME].value,
-                     series_anomalies(series, window->width));
+    high_pass_apply(window->sum, marked->setup, window->sum[ROW_TIME].value,
+                    series_anomalies(series, window->width));
     series_add(series, window->sum, window->ops, window->width);
-    breakdown_merge(&series->shares, &window->shares, window->width);
+    breakdown_merge(&series->breakdown, &window->breakdown, window->width);
     series->disturbances |= window->disturbances;
     series->uncounted_ops |= window->uncounted_ops;
 }
 
-void marked_benchmarks_close(struct marked_benchmarks *ledger, struct window *window)
+void marked_benchmarks_close(struct marked_benchmarks *marked, struct window *window)
 {
-    struct marked_benchmark *entry = &ledger->entries.items[window->benchmark];
+    struct marked_benchmark *entry = &marked->entries.items[window->benchmark];
     bool whole = window->closed && !window->discarded && !window->unread;
-    bool kept = whole && !window->warmup && window_is_selected(window, ledger->setup->rules);
+    bool kept = whole && !window->warmup && window_is_selected(window, marked->setup->rules);
     if (kept)
-        window_book(ledger, entry, window);
+        window_keep(marked, entry, window);
     if (kept || (whole && window->warmup))
-        timeline_builder_span(ledger->timeline_builder,
-                              intern_text(&ledger->identities, window->benchmark), window->warmup,
+        timeline_builder_span(marked->timeline_builder,
+                              intern_text(&marked->identities, window->benchmark), window->warmup,
                               window->first_ns, window->last_ns);
     entry->warmups += whole && window->warmup;
     entry->unselected += whole && !window->warmup && !kept;
     entry->discarded += window->discarded && !window->warmup;
     entry->unread += window->unread && !window->warmup;
 
-    const struct window_listener *listener = ledger->setup->listener;
+    const struct window_listener *listener = marked->setup->listener;
     if (listener && !window->warmup)
         listener->close(listener->context, window->listener_state, kept);
     entry->open[window->warmup] = NULL;
     window_free(window);
 }
 
-void marked_benchmarks_restart(struct marked_benchmarks *ledger, uint32_t benchmark)
+void marked_benchmarks_restart(struct marked_benchmarks *marked, uint32_t benchmark)
 {
-    struct marked_benchmark *entry = &ledger->entries.items[benchmark];
+    struct marked_benchmark *entry = &marked->entries.items[benchmark];
     if (!entry->series.windows)
         return;
-    timeline_builder_restart(ledger->timeline_builder, intern_text(&ledger->identities, benchmark),
+    timeline_builder_restart(marked->timeline_builder, intern_text(&marked->identities, benchmark),
                              entry->first_ns);
     entry->warmups += entry->series.windows;
     series_free(&entry->series);
-    const struct window_listener *listener = ledger->setup->listener;
+    const struct window_listener *listener = marked->setup->listener;
     if (listener)
         listener->restart(listener->context, benchmark);
 }
 
-void marked_benchmarks_free(struct marked_benchmarks *ledger)
+void marked_benchmarks_free(struct marked_benchmarks *marked)
 {
-    ARRAY_EACH (entry, &ledger->entries) {
+    ARRAY_EACH (entry, &marked->entries) {
         series_free(&entry->series);
         pair_list_free(&entry->params);
     }
-    array_free(&ledger->entries);
-    intern_free(&ledger->identities);
-    intern_free(&ledger->spellings);
-    array_free(&ledger->spelt);
+    array_free(&marked->entries);
+    intern_free(&marked->identities);
+    intern_free(&marked->spellings);
+    array_free(&marked->spelt);
 }

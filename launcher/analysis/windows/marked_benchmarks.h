@@ -27,14 +27,14 @@ struct marked_benchmarks {
 };
 
 /* The entry of the mark's benchmark; INTERN_NONE when there are too many. */
-uint32_t marked_benchmarks_find(struct marked_benchmarks *ledger, const struct mark *mark);
+uint32_t marked_benchmarks_find(struct marked_benchmarks *marked, const struct mark *mark);
 
 /* The benchmark's open window of that kind, which is made if there is none. */
-struct window *marked_benchmarks_open(struct marked_benchmarks *ledger, uint32_t benchmark,
+struct window *marked_benchmarks_open(struct marked_benchmarks *marked, uint32_t benchmark,
                                       bool warmup);
 
-/* Books and frees a window that has no members left. */
-void marked_benchmarks_close(struct marked_benchmarks *ledger, struct window *window);
+/* Keeps or drops, and then frees, a window that has no parts left. */
+void marked_benchmarks_close(struct marked_benchmarks *marked, struct window *window);
 
-void marked_benchmarks_restart(struct marked_benchmarks *ledger, uint32_t benchmark);
-void marked_benchmarks_free(struct marked_benchmarks *ledger);
+void marked_benchmarks_restart(struct marked_benchmarks *marked, uint32_t benchmark);
+void marked_benchmarks_free(struct marked_benchmarks *marked);

@@ -8,8 +8,8 @@ static size_t place_find(const marking_thread_list *table, uint32_t writer, int3
     size_t low = 0, high = table->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        const struct marking_thread *marker = table->items[middle];
-        if (marker->writer < writer || (marker->writer == writer && marker->tid < tid))
+        const struct marking_thread *thread = table->items[middle];
+        if (thread->writer < writer || (thread->writer == writer && thread->tid < tid))
             low = middle + 1;
         else
             high = middle;
@@ -21,16 +21,16 @@ struct marking_thread *marking_threads_get(marking_thread_list *table, uint32_t 
                                            size_t width)
 {
     size_t place = place_find(table, writer, tid);
-    struct marking_thread *marker = place < table->count ? table->items[place] : NULL;
-    if (marker && marker->writer == writer && marker->tid == tid)
-        return marker;
-    marker = xcalloc(1, sizeof *marker);
-    *marker = (struct marking_thread){
+    struct marking_thread *thread = place < table->count ? table->items[place] : NULL;
+    if (thread && thread->writer == writer && thread->tid == tid)
+        return thread;
+    thread = xcalloc(1, sizeof *thread);
+    *thread = (struct marking_thread){
         .writer = writer, .tid = tid, .footprint = xcalloc(width, sizeof(double))};
     *array_push(table) = NULL;
     memmove(&table->items[place + 1], &table->items[place],
             (table->count - 1 - place) * sizeof *table->items);
-    return table->items[place] = marker;
+    return table->items[place] = thread;
 }
 
 struct marking_thread *marking_threads_find_writer(const marking_thread_list *table,
@@ -41,22 +41,22 @@ struct marking_thread *marking_threads_find_writer(const marking_thread_list *ta
                                                                          : NULL;
 }
 
-void marking_threads_remove(marking_thread_list *table, struct marking_thread *marker)
+void marking_threads_remove(marking_thread_list *table, struct marking_thread *thread)
 {
-    size_t place = place_find(table, marker->writer, marker->tid);
+    size_t place = place_find(table, thread->writer, thread->tid);
     memmove(&table->items[place], &table->items[place + 1],
             (--table->count - place) * sizeof *table->items);
-    array_free(&marker->stack);
-    free(marker->footprint);
-    intern_free(&marker->benchmarks);
-    array_free(&marker->windows);
-    free(marker);
+    array_free(&thread->stack);
+    free(thread->footprint);
+    intern_free(&thread->benchmarks);
+    array_free(&thread->windows);
+    free(thread);
 }
 
-uint64_t marking_thread_count_window(struct marking_thread *marker, uint32_t benchmark)
+uint64_t marking_thread_count_window(struct marking_thread *thread, uint32_t benchmark)
 {
-    uint32_t id = intern_add(&marker->benchmarks, &benchmark, sizeof benchmark);
-    if (id == marker->windows.count)
-        *array_push(&marker->windows) = 0;
-    return marker->windows.items[id]++;
+    uint32_t id = intern_add(&thread->benchmarks, &benchmark, sizeof benchmark);
+    if (id == thread->windows.count)
+        *array_push(&thread->windows) = 0;
+    return thread->windows.items[id]++;
 }

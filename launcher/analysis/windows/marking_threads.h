@@ -23,7 +23,7 @@ struct marking_thread *marking_threads_get(marking_thread_list *table, uint32_t 
 struct marking_thread *marking_threads_find_writer(const marking_thread_list *table,
                                                    uint32_t writer);
 
-void marking_threads_remove(marking_thread_list *table, struct marking_thread *marker);
+void marking_threads_remove(marking_thread_list *table, struct marking_thread *thread);
 
 /* Counts a window of the benchmark, and gives how many the thread had before. */
-uint64_t marking_thread_count_window(struct marking_thread *marker, uint32_t benchmark);
+uint64_t marking_thread_count_window(struct marking_thread *thread, uint32_t benchmark);

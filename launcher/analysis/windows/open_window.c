@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* An object and its rows of tallies in one block, since there can be millions a second. */
+/* An object and its rows of sums in one block, since there can be millions a second. */
 static void *block_create(size_t size, size_t width, struct count_sum **rows)
 {
     char *block = xrealloc(NULL, 1, size + width * sizeof **rows);
@@ -25,33 +25,35 @@ struct window *window_create(size_t width)
 
 void window_free(struct window *window)
 {
-    breakdown_free(&window->shares);
+    breakdown_free(&window->breakdown);
     free(window);
 }
 
-struct window_part *window_join(struct window *window, struct strand *strand, int32_t tid,
+struct window_part *window_join(struct window *window, struct counter_set *counters, int32_t tid,
                                 const void *thread)
 {
     struct count_sum *rows;
-    if (!strand) {
-        strand = block_create(sizeof *strand, 2 * window->width, &rows);
-        *strand = (struct strand){.window = window,
-                                  .tid = tid,
-                                  .first_thread = thread,
-                                  .start = rows,
-                                  .last = rows + window->width};
+    if (!counters) {
+        counters = block_create(sizeof *counters, 2 * window->width, &rows);
+        *counters = (struct counter_set){.window = window,
+                                         .tid = tid,
+                                         .first_thread = thread,
+                                         .start = rows,
+                                         .last = rows + window->width};
         if (!tid)
-            window->tree_strand = strand;
+            window->tree_counters = counters;
     }
-    strand->unordered |= thread != strand->first_thread;
-    struct window_part *member = block_create(sizeof *member, 2 * window->width, &rows);
-    *member = (struct window_part){
-        .strand = strand, .elder = strand->youngest, .alone = rows, .shared = rows + window->width};
-    if (member->elder)
-        member->elder->younger = member;
-    strand->youngest = member;
+    counters->unordered |= thread != counters->first_thread;
+    struct window_part *part = block_create(sizeof *part, 2 * window->width, &rows);
+    *part = (struct window_part){.counters = counters,
+                                 .older = counters->youngest,
+                                 .alone = rows,
+                                 .shared = rows + window->width};
+    if (part->older)
+        part->older->younger = part;
+    counters->youngest = part;
     window->open++;
-    return member;
+    return part;
 }
 
 /* Moves an edge outwards to a reading, and adds what it gained. Where readings are not ordered, one
@@ -65,11 +67,11 @@ static void edge_move(double *edge, double reading, double direction, bool unord
     }
 }
 
-static void edges_move(const struct strand *strand, struct count_sum *edge,
+static void edges_move(const struct counter_set *counters, struct count_sum *edge,
                        const struct count_sum *reading, double direction, struct count_sum *sum)
 {
-    bool unordered = strand->unordered;
-    for (size_t i = 0; i < strand->window->width; i++) {
+    bool unordered = counters->unordered;
+    for (size_t i = 0; i < counters->window->width; i++) {
         edge_move(&edge[i].value, reading[i].value, direction, unordered, &sum[i].value);
         edge_move(&edge[i].enabled_ns, reading[i].enabled_ns, direction, unordered,
                   &sum[i].enabled_ns);
@@ -81,94 +83,95 @@ static void edges_move(const struct strand *strand, struct count_sum *edge,
     }
 }
 
-static void strand_advance(struct strand *strand, const struct count_sum *reading)
+static void counter_set_advance(struct counter_set *counters, const struct count_sum *reading)
 {
-    struct window_part *owner = strand->youngest;
+    struct window_part *owner = counters->youngest;
     while (!owner->active)
-        owner = owner->elder;
-    owner->has_shared |= strand->active > 1;
-    edges_move(strand, strand->last, reading, 1, strand->active > 1 ? owner->shared : owner->alone);
+        owner = owner->older;
+    owner->has_shared |= counters->active > 1;
+    edges_move(counters, counters->last, reading, 1,
+               counters->active > 1 ? owner->shared : owner->alone);
 }
 
-void member_start(struct window_part *member, const struct count_sum *reading)
+void window_part_start(struct window_part *part, const struct count_sum *reading)
 {
-    struct strand *strand = member->strand;
-    if (!strand->active) {
-        memcpy(strand->start, reading, strand->window->width * sizeof *reading);
-        memcpy(strand->last, reading, strand->window->width * sizeof *reading);
+    struct counter_set *counters = part->counters;
+    if (!counters->active) {
+        memcpy(counters->start, reading, counters->window->width * sizeof *reading);
+        memcpy(counters->last, reading, counters->window->width * sizeof *reading);
     } else {
-        strand_advance(strand, reading);
-        if (strand->unordered)
-            edges_move(strand, strand->start, reading, -1, member->alone);
+        counter_set_advance(counters, reading);
+        if (counters->unordered)
+            edges_move(counters, counters->start, reading, -1, part->alone);
     }
-    if (!member->was_active)
-        member->first_ns = (int64_t)reading[ROW_TIME].value;
-    member->active = member->was_active = true;
-    strand->active++;
-    strand->window->active++;
+    if (!part->was_active)
+        part->first_ns = (int64_t)reading[ROW_TIME].value;
+    part->active = part->was_active = true;
+    counters->active++;
+    counters->window->active++;
 }
 
-static void member_deactivate(struct window_part *member)
+static void part_deactivate(struct window_part *part)
 {
-    member->strand->active -= member->active;
-    member->strand->window->active -= member->active;
-    member->active = false;
+    part->counters->active -= part->active;
+    part->counters->window->active -= part->active;
+    part->active = false;
 }
 
-void member_stop(struct window_part *member, const struct count_sum *reading)
+void window_part_stop(struct window_part *part, const struct count_sum *reading)
 {
-    strand_advance(member->strand, reading);
-    member->last_ns = (int64_t)reading[ROW_TIME].value;
-    member_deactivate(member);
+    counter_set_advance(part->counters, reading);
+    part->last_ns = (int64_t)reading[ROW_TIME].value;
+    part_deactivate(part);
 }
 
-static void member_remove(struct window_part *member)
+static void part_remove(struct window_part *part)
 {
-    struct strand *strand = member->strand;
-    if (member->elder)
-        member->elder->younger = member->younger;
-    if (member->younger)
-        member->younger->elder = member->elder;
+    struct counter_set *counters = part->counters;
+    if (part->older)
+        part->older->younger = part->younger;
+    if (part->younger)
+        part->younger->older = part->older;
     else
-        strand->youngest = member->elder;
-    strand->window->open--;
-    if (!strand->youngest) {
-        if (strand == strand->window->tree_strand)
-            strand->window->tree_strand = NULL;
-        free(strand);
+        counters->youngest = part->older;
+    counters->window->open--;
+    if (!counters->youngest) {
+        if (counters == counters->window->tree_counters)
+            counters->window->tree_counters = NULL;
+        free(counters);
     }
-    free(member);
+    free(part);
 }
 
-void member_close(struct window_part *member)
+void window_part_close(struct window_part *part)
 {
-    struct window *window = member->strand->window;
-    count_row_add(window->sum, member->alone, 1, window->width);
-    for (struct window_part *covered = member; covered; covered = covered->younger) {
-        if (covered->has_shared && member->was_active) {
+    struct window *window = part->counters->window;
+    count_row_add(window->sum, part->alone, 1, window->width);
+    for (struct window_part *covered = part; covered; covered = covered->younger) {
+        if (covered->has_shared && part->was_active) {
             count_row_add(window->sum, covered->shared, 1, window->width);
             count_row_clear(covered->shared, window->width);
             covered->has_shared = false;
         }
     }
-    if (member->was_active) {
-        window->first_ns = MIN(window->first_ns, member->first_ns);
-        window->last_ns = MAX(window->last_ns, member->last_ns);
+    if (part->was_active) {
+        window->first_ns = MIN(window->first_ns, part->first_ns);
+        window->last_ns = MAX(window->last_ns, part->last_ns);
         window->closed++;
     }
-    member_remove(member);
+    part_remove(part);
 }
 
-void member_drop(struct window_part *member)
+void window_part_drop(struct window_part *part)
 {
-    struct window_part *heir = member->elder;
-    while (heir && !heir->was_active)
-        heir = heir->elder;
-    if (heir && member->has_shared) {
-        heir->has_shared |= heir->elder != NULL;
-        count_row_add(heir->elder ? heir->shared : heir->alone, member->shared, 1,
-                      member->strand->window->width);
+    struct window_part *older = part->older;
+    while (older && !older->was_active)
+        older = older->older;
+    if (older && part->has_shared) {
+        older->has_shared |= older->older != NULL;
+        count_row_add(older->older ? older->shared : older->alone, part->shared, 1,
+                      part->counters->window->width);
     }
-    member_deactivate(member);
-    member_remove(member);
+    part_deactivate(part);
+    part_remove(part);
 }

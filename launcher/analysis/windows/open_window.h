@@ -1,23 +1,29 @@
-/* A marked window while it is open: members of one name that overlap, from any threads.
+/* A marked window while it is open. Each begin-to-end of a thread is a part, and parts of one name
+ * that overlap form one window, so that no count is taken twice:
  *
- * Members that read the same counters share a strand, which counts while any of them is active. In
- * tree scope there is one strand, in thread scope one for each thread. A member may never close, as
- * when its process is killed, so each stretch of a strand stays pending with the youngest active
- * member, and only joins the window's sum when a member that covers it closes. */
+ *     part A, thread 1    begin--------------end
+ *     part B, thread 2             begin--------------end
+ *     counts pend with    | A alone | B shared | B alone |
+ *     window              [------------------------------]
+ *
+ * Parts that read the same counters share a counter set, which counts while any of them is active.
+ * In tree scope there is one set, in thread scope one for each thread. A part may never close, as
+ * when its process is killed. So counts pend with the youngest active part, and join the window's
+ * sum only when a part closes that was active while they were counted. */
 #pragma once
 
 #include "analysis/windows/breakdown.h"
 
 struct window_part {
-    struct strand *strand;
-    struct window_part *elder, *younger;
+    struct counter_set *counters;
+    struct window_part *older, *younger;
     bool active, was_active, has_shared;
     int64_t first_ns, last_ns;        /* of being active */
     uint64_t tree_cpu_ns, own_cpu_ns; /* at its begin */
-    struct count_sum *alone, *shared; /* pending: while no other member was active; while one was */
+    struct count_sum *alone, *shared; /* pending: while no other part was active; while one was */
 };
 
-struct strand {
+struct counter_set {
     struct window *window;
     struct window_part *youngest;
     int32_t tid; /* 0: the whole tree */
@@ -30,13 +36,13 @@ struct strand {
 struct window {
     size_t width;
     struct count_sum *sum;
-    struct breakdown shares; /* of the sum, by thread */
-    struct strand *tree_strand;
-    size_t open, active, closed; /* members; closed ones only if they were ever active */
+    struct breakdown breakdown; /* of the sum, by thread */
+    struct counter_set *tree_counters;
+    size_t open, active, closed; /* parts; closed ones only if they were ever active */
     double ops;
-    int64_t first_ns, last_ns;            /* of the closed members */
+    int64_t first_ns, last_ns;            /* of the closed parts */
     uint64_t tree_first_ns, tree_last_ns; /* the tree's CPU time at the edges */
-    double own_cpu_ns;                    /* the members' share of it */
+    double own_cpu_ns;                    /* the parts' share of it */
     bool warmup, discarded, unread, uncounted_ops;
     unsigned disturbances;
     uint32_t benchmark;
@@ -46,14 +52,15 @@ struct window {
 struct window *window_create(size_t width);
 void window_free(struct window *window);
 
-/* Adds a paused member to a strand, or where that is NULL to a new one. thread is only compared. */
-struct window_part *window_join(struct window *window, struct strand *strand, int32_t tid,
+/* Adds a paused part to a counter set, or where that is NULL to a new one. thread is only compared.
+ */
+struct window_part *window_join(struct window *window, struct counter_set *counters, int32_t tid,
                                 const void *thread);
 
-/* Both take the reading of the member's mark. */
-void member_start(struct window_part *member, const struct count_sum *reading);
-void member_stop(struct window_part *member, const struct count_sum *reading);
+/* Both take the reading of the part's mark. */
+void window_part_start(struct window_part *part, const struct count_sum *reading);
+void window_part_stop(struct window_part *part, const struct count_sum *reading);
 
-/* Both free the member, and its strand with the last one. To be closed it must be stopped. */
-void member_close(struct window_part *member);
-void member_drop(struct window_part *member);
+/* Both free the part, and its counter set with the last one. To be closed it must be stopped. */
+void window_part_close(struct window_part *part);
+void window_part_drop(struct window_part *part);

@@ -2,17 +2,18 @@
 
 #include "base/text.h"
 
-/* How one quantity's tallies in one run become values. */
+/* How one quantity's sums in one run become values. */
 struct conversion {
     const struct channel *channel;
     size_t place;
     struct count_sum whole;
     double lost_rate; /* per ns, in the unit; NAN where there is no good part to tell it */
-    bool net;         /* the footprint is taken off */
+    double anomalies;
+    bool net; /* the footprint is taken off */
 };
 
-static double tally_value(const struct conversion *conversion, const struct count_sum *count,
-                          double scaling)
+static double sum_value(const struct conversion *conversion, const struct count_sum *count,
+                        double scaling)
 {
     double value = count->value * scaling - (conversion->net ? count->footprint : 0);
     value = (value < 0 ? 0 : value) * channel_scale(conversion->channel);
@@ -21,7 +22,7 @@ static double tally_value(const struct conversion *conversion, const struct coun
 
 static double own_value(const struct conversion *conversion, const struct count_sum *count)
 {
-    return tally_value(conversion, count, count_sum_scaling(count, conversion->channel));
+    return sum_value(conversion, count, count_sum_scaling(count, conversion->channel));
 }
 
 static struct count_sum series_sum(const struct window_series *series, size_t place)
@@ -32,15 +33,17 @@ static struct count_sum series_sum(const struct window_series *series, size_t pl
     return sum;
 }
 
-static struct conversion conversion_make(const struct publication *publication, size_t place)
+static struct conversion conversion_make(const struct run_windows *windows, size_t place)
 {
-    const struct channel *channel = count_row_channel(publication->setup, place);
+    const struct channel *channel = count_row_channel(windows->setup, place);
     struct conversion conversion = {.channel = channel,
                                     .place = place,
-                                    .whole = series_sum(publication->series, place),
-                                    .net = publication->footprint && place >= ROW_CHANNELS &&
+                                    .whole = series_sum(windows->series, place),
+                                    .net = windows->footprint && place >= ROW_CHANNELS &&
                                            footprint_is_exact(channel)};
-    double good_ns = series_sum(publication->series, ROW_TIME).value - conversion.whole.lost_ns;
+    if (windows->series->anomalies)
+        conversion.anomalies = windows->series->anomalies[place];
+    double good_ns = series_sum(windows->series, ROW_TIME).value - conversion.whole.lost_ns;
     /* Less than a nanosecond is left only by rounding. */
     conversion.lost_rate =
         good_ns >= 0.5 ? own_value(&conversion, &conversion.whole) / good_ns : NAN;
@@ -55,16 +58,16 @@ static size_t per_place(const struct run_setup *setup)
     return 0;
 }
 
-static enum ops_source ops_resolve(const struct publication *publication)
+static enum ops_source ops_resolve(const struct run_windows *windows)
 {
-    const struct run_setup *setup = publication->setup;
-    struct window_series *series = publication->series;
+    const struct run_setup *setup = windows->setup;
+    struct window_series *series = windows->series;
     ARRAY_EACH (slot, &series->slots)
         if (slot->ops > 0)
             return OPS_MARKS;
     size_t per = setup->rules->ops ? 0 : per_place(setup);
-    if (per || (!setup->rules->ops && publication->progress_seen)) {
-        struct conversion conversion = conversion_make(publication, per ? per : ROW_PROGRESS);
+    if (per || (!setup->rules->ops && windows->progress_seen)) {
+        struct conversion conversion = conversion_make(windows, per ? per : ROW_PROGRESS);
         ARRAY_EACH (slot, &series->slots)
             slot->ops = fmax(0, own_value(&conversion, &slot->row[conversion.place]));
         return per ? OPS_EVENT : OPS_COUNT;
@@ -78,62 +81,59 @@ static enum ops_source ops_resolve(const struct publication *publication)
     return setup->rules->ops ? OPS_OPTION : OPS_DEFAULT;
 }
 
-static const char *disturbance_reason(unsigned disturbances)
+/* Why a quantity that the source did count has no value in this run, or NULL. */
+static const char *no_value_reason(const struct run_windows *windows,
+                                   const struct benchmark *benchmark,
+                                   const struct conversion *conversion)
 {
+    const struct count_sum *whole = &conversion->whole;
+    if (!windows->series->slots.count)
+        return windows->why_empty;
+    if (conversion->channel->marks_only && benchmark->scope != SCOPE_THREAD)
+        return "in thread scope only marking threads count it; use the scope tree";
+    if (isnan(whole->value) || (whole->lost_ns > 0 && isnan(conversion->lost_rate)))
+        return conversion->anomalies ? "every increment was an anomaly; raise --high-pass"
+                                     : "the source has no value for it in the window";
+    if (isnan(count_sum_scaling(whole, conversion->channel)))
+        return "it never got a counter; count fewer events or use --no-multiplex";
+    return NULL;
+}
+
+/* Why its value is only an estimate, or NULL. */
+static const char *estimate_reason(const struct run_windows *windows,
+                                   const struct conversion *conversion)
+{
+    const struct channel *channel = conversion->channel;
+    unsigned disturbances = windows->series->disturbances & channel->disturbed_by;
+    if (conversion->whole.lost_ns > 0)
+        return conversion->anomalies ? "anomalies were replaced by the mean rate"
+                                     : "gaps in the source were filled at the mean rate";
+    if (conversion->whole.running_ns < conversion->whole.enabled_ns)
+        return "it shared a counter and was scaled";
+    if (conversion->net && !channel->counts_calls &&
+        windows->footprint->costs[conversion->place].missed)
+        return "it includes the marks, as it had no counter while their footprint was "
+               "measured; use --no-multiplex";
     if (disturbances & DISTURBED_BY_STALL)
         return "it includes a mark's wait for the launcher to catch up";
     if (disturbances & DISTURBED_BY_SETUP)
         return "it includes the agent's attaching again after its descriptors were closed";
-    return "getrusage counts one process, and several marked at once";
+    return disturbances ? "getrusage counts one process, and several marked at once" : NULL;
 }
 
-/* The quantity's status in this run, and the reason for it. */
-static enum metric_status verdict(const struct publication *publication,
-                                  const struct benchmark *benchmark,
-                                  const struct conversion *conversion, const char **reason)
+static enum metric_status status_decide(const struct run_windows *windows,
+                                        const struct benchmark *benchmark,
+                                        const struct conversion *conversion, const char **reason)
 {
-    const struct channel *channel = conversion->channel;
-    const struct count_sum *whole = &conversion->whole;
-    unsigned disturbances = publication->series->disturbances & channel->disturbed_by;
-    bool anomalies =
-        publication->series->anomalies && publication->series->anomalies[conversion->place] > 0;
-    *reason = channel->info.reason;
-    if (channel->info.status > METRIC_ESTIMATED)
-        return channel->info.status;
-    if (!publication->series->slots.count)
-        return *reason = publication->why_empty, METRIC_NOT_COUNTED;
-    if (channel->marks_only && benchmark->scope != SCOPE_THREAD)
-        return *reason = "in thread scope only marking threads count it; use the scope tree",
-               METRIC_NOT_COUNTED;
-    if (isnan(whole->value) || (whole->lost_ns > 0 && isnan(conversion->lost_rate)))
-        return *reason = anomalies ? "every increment was an anomaly; raise --high-pass"
-                                   : "the source has no value for it in the window",
-               METRIC_NOT_COUNTED;
-    if (isnan(count_sum_scaling(whole, channel)))
-        return *reason = "it never got a counter; count fewer events or use --no-multiplex",
-               METRIC_NOT_COUNTED;
-    if (whole->lost_ns > 0)
-        return *reason = anomalies ? "anomalies were replaced by the mean rate"
-                                   : "gaps in the source were filled at the mean rate",
-               METRIC_ESTIMATED;
-    if (whole->running_ns < whole->enabled_ns)
-        return *reason = "it shared a counter and was scaled", METRIC_ESTIMATED;
-    if (conversion->net && !channel->counts_calls &&
-        publication->footprint->costs[conversion->place].missed)
-        return *reason = "it includes the marks, as it had no counter while their footprint was "
-                         "measured; use --no-multiplex",
-               METRIC_ESTIMATED;
-    if (disturbances)
-        return *reason = disturbance_reason(disturbances), METRIC_ESTIMATED;
-    return channel->info.status;
-}
-
-static size_t runs_measured(const struct metric *metric)
-{
-    size_t count = 0;
-    ARRAY_EACH (run, &metric->runs)
-        count += !isnan(run->total);
-    return count;
+    const struct metric_info *info = &conversion->channel->info;
+    if (info->status <= METRIC_ESTIMATED) {
+        if ((*reason = no_value_reason(windows, benchmark, conversion)))
+            return METRIC_NOT_COUNTED;
+        if ((*reason = estimate_reason(windows, conversion)))
+            return METRIC_ESTIMATED;
+    }
+    *reason = info->reason;
+    return info->status;
 }
 
 static void verbose_add(double *sum, double value)
@@ -142,13 +142,13 @@ static void verbose_add(double *sum, double value)
     *sum = (isnan(*sum) ? 0 : *sum) + round(value);
 }
 
-static void values_publish(const struct publication *publication,
-                           const struct conversion *conversion, struct metric *metric, bool clipped)
+static void values_store(const struct run_windows *windows, const struct conversion *conversion,
+                         struct metric *metric, bool clipped)
 {
-    const struct window_series *series = publication->series;
+    const struct window_series *series = windows->series;
     const struct count_sum *whole = &conversion->whole;
     size_t place = conversion->place;
-    double earlier = (double)runs_measured(metric);
+    double earlier = (double)metric_runs_measured(metric, SIZE_MAX);
     double share =
         whole->running_ns < whole->enabled_ns ? whole->running_ns / whole->enabled_ns : 1;
     metric->running = (metric->running * earlier + share) / (earlier + 1);
@@ -163,27 +163,27 @@ static void values_publish(const struct publication *publication,
     }
     if (clipped && !isnan(series_sum(series, ROW_TIME).value)) {
         double scaling = count_sum_scaling(whole, conversion->channel);
-        run->low = fmin(run->total, tally_value(conversion, &series->inner[place], scaling));
-        run->high = fmax(run->total, tally_value(conversion, &series->outer[place], scaling));
+        run->low = fmin(run->total, sum_value(conversion, &series->inner[place], scaling));
+        run->high = fmax(run->total, sum_value(conversion, &series->outer[place], scaling));
     }
-    breakdown_publish(&series->shares, place, run->total, metric);
-    if (publication->footprint)
-        metric->footprint = fmin(metric->footprint, publication->footprint->costs[place].per_mark *
+    breakdown_to_rows(&series->breakdown, place, run->total, metric);
+    if (windows->footprint)
+        metric->footprint = fmin(metric->footprint, windows->footprint->costs[place].per_mark *
                                                         channel_scale(conversion->channel));
     metric->footprint_total += whole->footprint * channel_scale(conversion->channel);
-    if (publication->setup->rules->verbose && place >= ROW_CHANNELS) {
+    if (windows->setup->rules->verbose && place >= ROW_CHANNELS) {
         verbose_add(&metric->raw, whole->value);
         verbose_add(&metric->enabled_ns, whole->enabled_ns);
         verbose_add(&metric->running_ns, whole->running_ns);
     }
 }
 
-static void metric_publish(const struct publication *publication, struct benchmark *benchmark,
-                           size_t place)
+static void metric_store(const struct run_windows *windows, struct benchmark *benchmark,
+                         size_t place)
 {
-    struct conversion conversion = conversion_make(publication, place);
+    struct conversion conversion = conversion_make(windows, place);
     const char *reason;
-    enum metric_status status = verdict(publication, benchmark, &conversion, &reason);
+    enum metric_status status = status_decide(windows, benchmark, &conversion, &reason);
     struct metric *metric = benchmark_find_metric(benchmark, conversion.channel->info.key);
     bool first = !metric;
     if (first)
@@ -195,32 +195,31 @@ static void metric_publish(const struct publication *publication, struct benchma
         metric->info.status = status;
         xreplace(&metric->info.reason, reason);
     }
-    if (publication->series->anomalies)
-        metric->filtered += publication->series->anomalies[place];
+    metric->filtered += conversion.anomalies;
     if (valued)
-        values_publish(publication, &conversion, metric, benchmark->edges == EDGES_CLIPPED);
+        values_store(windows, &conversion, metric, benchmark->edges == EDGES_CLIPPED);
 }
 
-void publish_series(const struct publication *publication, struct benchmark *benchmark)
+void run_windows_to_metrics(const struct run_windows *windows, struct benchmark *benchmark)
 {
-    const struct window_series *series = publication->series;
-    enum ops_source source = ops_resolve(publication);
+    const struct window_series *series = windows->series;
+    enum ops_source source = ops_resolve(windows);
     if (series->slots.count || !benchmark->runs.count)
         benchmark->ops_source = source;
     struct benchmark_run *run =
-        benchmark_add_run(benchmark, publication->run_index, series->slots.count);
+        benchmark_add_run(benchmark, windows->run_index, series->slots.count);
     for (size_t i = 0; i < series->slots.count; i++)
         run->window_ops[i] = series->slots.items[i].ops;
 
-    metric_publish(publication, benchmark, ROW_TIME);
-    for (size_t place = ROW_CHANNELS; place < count_row_width(publication->setup); place++)
-        metric_publish(publication, benchmark, place);
+    metric_store(windows, benchmark, ROW_TIME);
+    for (size_t place = ROW_CHANNELS; place < count_row_width(windows->setup); place++)
+        metric_store(windows, benchmark, place);
     if (benchmark->scope == SCOPE_THREAD && benchmark->edges == EDGES_MARKED)
-        metric_publish(publication, benchmark, ROW_OTHER_THREADS);
+        metric_store(windows, benchmark, ROW_OTHER_THREADS);
 }
 
-double publish_footprint_share(const struct publication *publication, size_t place)
+double run_windows_footprint_share(const struct run_windows *windows, size_t place)
 {
-    struct count_sum whole = series_sum(publication->series, place);
+    struct count_sum whole = series_sum(windows->series, place);
     return whole.footprint > 0 ? fmin(1, whole.footprint / whole.value) : 0;
 }

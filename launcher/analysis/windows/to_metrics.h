@@ -4,17 +4,17 @@
 #include "analysis/windows/footprint.h"
 #include "analysis/windows/window_series.h"
 
-struct publication {
+struct run_windows {
     const struct run_setup *setup;
     struct window_series *series;
     const struct footprint *footprint; /* NULL where no agent marked */
     bool progress_seen;
     size_t run_index;
-    const char *why_empty; /* the reason to give if the series has no window */
+    const char *why_empty; /* the reason to give if the series has no window; never NULL then */
 };
 
 /* The benchmark's edges and scope are set already. */
-void publish_series(const struct publication *publication, struct benchmark *benchmark);
+void run_windows_to_metrics(const struct run_windows *windows, struct benchmark *benchmark);
 
 /* The part of a raw count that is the marks' own, from 0 to 1. */
-double publish_footprint_share(const struct publication *publication, size_t place);
+double run_windows_footprint_share(const struct run_windows *windows, size_t place);

@@ -14,51 +14,54 @@ enum { SUBJECTS_MAX = 3, DRIFT_WINDOWS_MIN = 6, DRIFT_TAIL_MIN = 8, DRIFT_TAIL_M
 #define OTHER_THREADS_SHARE_MAX 0.1
 #define OTHER_THREADS_MIN_NS 50e3 /* a window; less is the skew between two readings */
 
-static const char *const wording[ADVICE_KINDS][2] = {
-    [ADVICE_DROPPED] = {"a window was still open when its thread or process ended, and was dropped",
-                        "close each window with perfwrap_end"},
-    [ADVICE_UNREAD] = {"windows were dropped because the agent could not read the counters",
-                       "the workload may have closed its descriptors or run out of them"},
-    [ADVICE_NO_WINDOW] = {"no window was left to count",
-                          "all were warm-up, skipped, discarded, or outside --delay and --length"},
-    [ADVICE_OVERLAP] =
+static const char *const wording[WARNING_KINDS][2] = {
+    [WARNING_DROPPED] =
+        {"a window was still open when its thread or process ended, and was dropped",
+         "close each window with perfwrap_end"},
+    [WARNING_UNREAD] = {"windows were dropped because the agent could not read the counters",
+                        "the workload may have closed its descriptors or run out of them"},
+    [WARNING_NO_WINDOW] = {"no window was left to count",
+                           "all were warm-up, skipped, discarded, or outside --delay and --length"},
+    [WARNING_OVERLAP] =
         {"windows overlapped another thread's warm-up or window of another name, and saw its work",
          "--scope thread keeps them apart"},
-    [ADVICE_NO_OPS] = {"there were no operations, so there is no cost per operation",
-                       "check what perfwrap_end, perfwrap_count or --per counts"},
-    [ADVICE_FOOTPRINT] = {"the marks' own footprint is over 1% of a value",
-                          "do more work between two marks"},
-    [ADVICE_DRIFT] = {"the last windows still drift, so the warm-up was too short",
-                      "warm up for longer or use --skip"},
-    [ADVICE_SHORT_TURNS] = {"windows are too short for the scaling of shared counters to mean much",
-                            "make them 50 ms or longer, or use --no-multiplex"},
-    [ADVICE_OTHER_THREADS] = {"other threads did much work that thread scope leaves out",
-                              "see other-threads, or use the scope tree"},
+    [WARNING_NO_OPS] = {"there were no operations, so there is no cost per operation",
+                        "check what perfwrap_end, perfwrap_count or --per counts"},
+    [WARNING_FOOTPRINT] = {"the marks' own footprint is over 1% of a value",
+                           "do more work between two marks"},
+    [WARNING_DRIFT] = {"the last windows still drift, so the warm-up was too short",
+                       "warm up for longer or use --skip"},
+    [WARNING_SHORT_WINDOWS] =
+        {"windows are too short for the scaling of shared counters to mean much",
+         "make them 50 ms or longer, or use --no-multiplex"},
+    [WARNING_OTHER_THREADS] = {"other threads did much work that thread scope leaves out",
+                               "see other-threads, or use the scope tree"},
 };
 
 /* detail may be NULL. */
-static void advice_note(struct advice *advice, enum advice_kind kind, const char *name,
+static void warning_add(struct run_warnings *warnings, enum warning_kind kind, const char *name,
                         const char *detail)
 {
-    if (advice->kinds[kind].count++ < SUBJECTS_MAX)
-        *array_push(&advice->kinds[kind].subjects) =
+    if (warnings->kinds[kind].count++ < SUBJECTS_MAX)
+        *array_push(&warnings->kinds[kind].subjects) =
             detail ? xasprintf("'%s' (%s)", name, detail) : xasprintf("'%s'", name);
 }
 
-void advice_on_entry(struct advice *advice, const struct marked_benchmark *entry, const char *name)
+void run_warnings_check_windows(struct run_warnings *warnings, const struct marked_benchmark *entry,
+                                const char *name)
 {
     if (entry->dropped)
-        advice_note(advice, ADVICE_DROPPED, name, NULL);
+        warning_add(warnings, WARNING_DROPPED, name, NULL);
     if (entry->unread)
-        advice_note(advice, ADVICE_UNREAD, name, NULL);
+        warning_add(warnings, WARNING_UNREAD, name, NULL);
     if (!entry->series.windows && (entry->unselected || entry->warmups || entry->discarded))
-        advice_note(advice, ADVICE_NO_WINDOW, name, NULL);
+        warning_add(warnings, WARNING_NO_WINDOW, name, NULL);
     if (entry->overlapped)
-        advice_note(advice, ADVICE_OVERLAP, name, NULL);
+        warning_add(warnings, WARNING_OVERLAP, name, NULL);
 }
 
 /* Kendall's test of a trend: how many pairs rise, less how many fall. */
-bool advice_drifts(const double *samples, size_t count)
+bool values_drift(const double *samples, size_t count)
 {
     if (count < DRIFT_WINDOWS_MIN)
         return false;
@@ -77,12 +80,12 @@ bool advice_drifts(const double *samples, size_t count)
            fabs(late - early) > DRIFT_CHANGE_MIN * late;
 }
 
-static void advice_note_list(struct advice *advice, enum advice_kind kind, const char *name,
-                             string_list *keys)
+static void warning_add_list(struct run_warnings *warnings, enum warning_kind kind,
+                             const char *name, string_list *keys)
 {
     if (keys->count) {
         char *detail = string_list_join(keys, ", ");
-        advice_note(advice, kind, name, detail);
+        warning_add(warnings, kind, name, detail);
         free(detail);
     }
     string_list_free(keys);
@@ -94,44 +97,45 @@ static double last_total(const struct benchmark *benchmark, const char *key)
     return metric ? array_last(&metric->runs)->total : NAN;
 }
 
-void advice_on_benchmark(struct advice *advice, const struct publication *publication,
-                         const struct benchmark *benchmark)
+void run_warnings_check_values(struct run_warnings *warnings, const struct run_windows *windows,
+                               const struct benchmark *benchmark)
 {
     const struct benchmark_run *run = array_last(&benchmark->runs);
-    double windows = (double)publication->series->windows;
+    double window_count = (double)windows->series->windows;
     double time_ns = last_total(benchmark, METRIC_TIME);
     string_list heavy = {0}, drifting = {0};
     bool scaled = false;
-    for (size_t place = 0; place < count_row_width(publication->setup); place++) {
-        const struct channel *channel = count_row_channel(publication->setup, place);
+    for (size_t place = 0; place < count_row_width(windows->setup); place++) {
+        const struct channel *channel = count_row_channel(windows->setup, place);
         const struct metric *metric = benchmark_find_metric(benchmark, channel->info.key);
         const double *samples = metric ? array_last(&metric->runs)->samples : NULL;
         if (!samples)
             continue;
-        if (publish_footprint_share(publication, place) > FOOTPRINT_SHARE_MAX)
+        if (run_windows_footprint_share(windows, place) > FOOTPRINT_SHARE_MAX)
             string_list_addf(&heavy, "%s%s", channel->info.key,
                              footprint_is_exact(channel) ? " taken off" : "");
         if ((place == ROW_TIME || metric_traits(channel->info.event).repeatable) &&
-            advice_drifts(samples, run->window_count))
+            values_drift(samples, run->window_count))
             string_list_add(&drifting, channel->info.key);
         scaled |= metric->running < 1 && !channel->prescaled;
     }
-    advice_note_list(advice, ADVICE_FOOTPRINT, benchmark->name, &heavy);
-    advice_note_list(advice, ADVICE_DRIFT, benchmark->name, &drifting);
-    if (scaled && time_ns < windows * SCALING_WINDOW_MIN_NS)
-        advice_note(advice, ADVICE_SHORT_TURNS, benchmark->name, NULL);
-    if (windows > 0 && benchmark_run_ops(run) == 0)
-        advice_note(advice, ADVICE_NO_OPS, benchmark->name, NULL);
+    warning_add_list(warnings, WARNING_FOOTPRINT, benchmark->name, &heavy);
+    warning_add_list(warnings, WARNING_DRIFT, benchmark->name, &drifting);
+    if (scaled && time_ns < window_count * SCALING_WINDOW_MIN_NS)
+        warning_add(warnings, WARNING_SHORT_WINDOWS, benchmark->name, NULL);
+    if (window_count > 0 && benchmark_run_ops(run) == 0)
+        warning_add(warnings, WARNING_NO_OPS, benchmark->name, NULL);
     double other_ns = last_total(benchmark, METRIC_OTHER_THREADS);
-    if (other_ns > OTHER_THREADS_SHARE_MAX * time_ns && other_ns > OTHER_THREADS_MIN_NS * windows)
-        advice_note(advice, ADVICE_OTHER_THREADS, benchmark->name, NULL);
+    if (other_ns > OTHER_THREADS_SHARE_MAX * time_ns &&
+        other_ns > OTHER_THREADS_MIN_NS * window_count)
+        warning_add(warnings, WARNING_OTHER_THREADS, benchmark->name, NULL);
 }
 
-void advice_deliver(struct advice *advice, struct result *result)
+void run_warnings_flush(struct run_warnings *warnings, struct result *result)
 {
-    for (int kind = 0; kind < ADVICE_KINDS; kind++) {
-        size_t count = advice->kinds[kind].count;
-        string_list *subjects = &advice->kinds[kind].subjects;
+    for (int kind = 0; kind < WARNING_KINDS; kind++) {
+        size_t count = warnings->kinds[kind].count;
+        string_list *subjects = &warnings->kinds[kind].subjects;
         if (count > SUBJECTS_MAX)
             string_list_addf(subjects, "and %zu more", count - SUBJECTS_MAX);
         char *names = string_list_join(subjects, ", ");
@@ -139,6 +143,6 @@ void advice_deliver(struct advice *advice, struct result *result)
             result_warn(result, "%s: %s; %s", wording[kind][0], names, wording[kind][1]);
         free(names);
         string_list_free(subjects);
-        advice->kinds[kind].count = 0;
+        warnings->kinds[kind].count = 0;
     }
 }

@@ -4,35 +4,36 @@
 #include "analysis/windows/marked_benchmarks.h"
 #include "analysis/windows/to_metrics.h"
 
-enum advice_kind {
-    ADVICE_DROPPED,
-    ADVICE_UNREAD,
-    ADVICE_NO_WINDOW,
-    ADVICE_OVERLAP,
-    ADVICE_NO_OPS,
-    ADVICE_FOOTPRINT,
-    ADVICE_DRIFT,
-    ADVICE_SHORT_TURNS,
-    ADVICE_OTHER_THREADS,
-    ADVICE_KINDS,
+enum warning_kind {
+    WARNING_DROPPED,
+    WARNING_UNREAD,
+    WARNING_NO_WINDOW,
+    WARNING_OVERLAP,
+    WARNING_NO_OPS,
+    WARNING_FOOTPRINT,
+    WARNING_DRIFT,
+    WARNING_SHORT_WINDOWS,
+    WARNING_OTHER_THREADS,
+    WARNING_KINDS,
 };
 
 /* Each kind makes one warning, however many benchmarks it concerns. A zeroed one is empty. */
-struct advice {
+struct run_warnings {
     struct {
         string_list subjects; /* the first few */
         size_t count;
-    } kinds[ADVICE_KINDS];
+    } kinds[WARNING_KINDS];
 };
 
-void advice_on_entry(struct advice *advice, const struct marked_benchmark *entry, const char *name);
+void run_warnings_check_windows(struct run_warnings *warnings, const struct marked_benchmark *entry,
+                                const char *name);
 
-/* For the benchmark's last run, which the publication has just made. */
-void advice_on_benchmark(struct advice *advice, const struct publication *publication,
-                         const struct benchmark *benchmark);
+/* For the benchmark's last run, which was just made from these windows. */
+void run_warnings_check_values(struct run_warnings *warnings, const struct run_windows *windows,
+                               const struct benchmark *benchmark);
 
-/* Adds the warnings to the result and empties the advice. */
-void advice_deliver(struct advice *advice, struct result *result);
+/* Adds the warnings to the result and empties the list. */
+void run_warnings_flush(struct run_warnings *warnings, struct result *result);
 
 /* Whether the later values still rise or fall steadily. */
-bool advice_drifts(const double *samples, size_t count);
+bool values_drift(const double *samples, size_t count);

@@ -50,6 +50,6 @@ void series_free(struct window_series *series)
     free(series->anomalies);
     free(series->inner);
     free(series->outer);
-    breakdown_free(&series->shares);
+    breakdown_free(&series->breakdown);
     *series = (struct window_series){0};
 }

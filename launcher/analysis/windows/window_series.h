@@ -14,12 +14,12 @@ struct window_series {
     ARRAY(struct series_slot) slots;
     uint64_t windows;
     unsigned merges;       /* a slot holds 2^merges windows */
-    double *anomalies;     /* for each tally of a row, or NULL */
+    double *anomalies;     /* for each place in a row, or NULL */
     unsigned disturbances; /* enum disturbance */
     bool uncounted_ops;    /* its windows came without operations */
     /* With clipped edges: the sums without the straddling intervals, and with them whole. */
     struct count_sum *inner, *outer;
-    struct breakdown shares;
+    struct breakdown breakdown;
 };
 
 void series_add(struct window_series *series, const struct count_sum *row, double ops,
