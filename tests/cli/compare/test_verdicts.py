@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from helpers.programs import perfwrap
+from helpers.programs import ROOT, perfwrap
 from helpers.results import UNSUPPORTED, around, bench, metric, result, save_pair
 from helpers.samples import sample
 
@@ -318,8 +318,9 @@ def test_threshold_alone_admits_to_estimates(judge):
     assert "estimates" in row(judge(side, side), "instructions")["note"]
 
 
-def test_harness_file_against_itself():
-    path = sample("jmh-blake3-gc-secondary.json")
+@pytest.mark.parametrize("collected", [False, True])
+def test_harness_file_against_itself(collected):
+    path = sample("jmh-blake3-gc-secondary.json") if collected else ROOT / "tests/results/jmh.json"
     rows = json.loads(perfwrap("compare", path, path, "--format=json", status=None).stdout)["rows"]
     assert {each["change"] for each in rows if each["base"]} == {0}
     assert {each["verdict"] for each in rows} <= {"unchanged", "inconclusive"}

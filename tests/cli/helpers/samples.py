@@ -1,13 +1,15 @@
-"""Files that other tools wrote."""
+"""Other people's files, which are an extra: each reader also has tests on input of our own."""
+
+import os
+from pathlib import Path
 
 import pytest
 
-from helpers.programs import ROOT
-
 
 def sample(name):
-    """A file written by another tool, from a collection beside the checkout."""
-    path = ROOT.parent / "shared/samples" / name
+    """A file in the folder that PERFWRAP_SAMPLES names."""
+    folder = os.environ.get("PERFWRAP_SAMPLES") or pytest.skip("PERFWRAP_SAMPLES is not set")
+    path = Path(folder, name).resolve()
     if not path.exists():
-        pytest.skip(f"no collection of other tools' files at {path.parent}")
+        pytest.skip(f"PERFWRAP_SAMPLES has no {name}")
     return path

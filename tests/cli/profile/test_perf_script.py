@@ -194,6 +194,60 @@ def test_text_without_samples_says_what_records_them(text):
     assert "perf script" in refusal
 
 
+RUNTIME_SYMBOLS = [
+    "std::_Function_handler<int (long), sum(int)::{lambda(long)#2}>::_M_invoke",
+    "std::map<int, std::pair<char const*, bool> >::operator[]",
+    "example.org/shop/cart.(*Basket).Add.func1",
+    "Lshop/Basket;::add",
+    "Lshop/Basket;::total->Lshop/Item;::price",
+    "int shop.Basket.add(java.lang.String[], long)",
+    "LazyCompile:*add /srv/shop/basket.js:12",
+    r"""RegExp:^["'<>&]\s(\\d+) [a-f]$""",
+]
+
+
+@pytest.mark.parametrize("offset", ["", "+0x1c"])
+def test_the_symbols_of_runtimes_stay_whole(offset):
+    frames = [f"7f0010 {symbol}{offset} (/tmp/perf-7.map)" for symbol in RUNTIME_SYMBOLS]
+    header = "shop 7/8 [001] 1.000000: 3 cpu-clock:pppH:"
+    for layout in "{} {}\n", "{}\n\t{}\n\n":
+        text = "".join(layout.format(header, frame) for frame in frames)
+        assert samples_by("sym", text) == dict.fromkeys(RUNTIME_SYMBOLS, 1)
+    stack = ";".join(["shop", *(each.replace(";", ":") for each in reversed(RUNTIME_SYMBOLS))])
+    assert fold("\n\t".join([header, *frames])) == ({stack: 3}, "")
+
+
+def test_a_recording_of_the_system_with_its_header_and_without_periods():
+    text = """\
+# ========
+# cmdline : /usr/bin/perf record -F 49 -a -g -- sleep 1
+# event : name = cycles, type = 0, config = 0x0
+# ========
+#
+swapper     0/0     [000] 50.000001: cycles:
+\tffffffff81000010 idle (/lib/modules/6.1.0/build/vmlinux)
+
+Net Pool#2    70/71    [001] 50.000002: cycles:
+\tffffffff81000020 send (/lib/modules/6.1.0/build/vmlinux)
+\t            1010 main (/shop)
+
+Disk Queue 70    70/72    [001] 50.000003: cycles:
+\t            1010 main (/shop)
+"""
+    assert fold(text) == (
+        {"swapper;idle": 1, "Net Pool#2;main;send": 1, "Disk Queue 70;main": 1},
+        "",
+    )
+
+
+def test_tracepoints_without_an_address_among_other_events():
+    call = "             app  4711 [000] 100.000200: syscalls:sys_enter_getppid: \n"
+    text = call + one_line("cpu-clock/period=10/") + call * 2 + one_line("page-faults") * 2
+    assert samples_by("thread", text) == {"app": 3}
+    assert samples_by("sym", text, "--event=cpu-clock") == {"f": 1}
+    assert samples_by("sym", text, "--event=page-faults") == {"f": 2}
+
+
 COLLECTED = {
     "script-fg-cycles-instructions-01": 333,
     "script-fg-iperf-stacks-pidtid-01": 201,

@@ -5,7 +5,7 @@ import json
 import statistics
 
 import pytest
-from helpers.programs import perfwrap
+from helpers.programs import ROOT, perfwrap
 from helpers.reading import benchmark, warned
 from helpers.report import read, refusal, report
 from helpers.samples import sample
@@ -20,6 +20,19 @@ def time_ns(score, unit):
 
 def per_op(each):
     return {key: metric.get("per_op") for key, metric in each["metrics"].items()}
+
+
+def test_jmh_json_with_parameters_and_the_gc_profiler():
+    result = report(ROOT / "tests/results/jmh.json")
+    assert [(each["name"], each["params"], per_op(each)) for each in result["benchmarks"]] == [
+        ("shop.Basket.add", {"items": "10"}, {"time": 2250, "gc.alloc.rate.norm": 49}),
+        ("shop.Basket.add", {"items": "1000"}, {"time": 165000, "gc.alloc.rate.norm": 4800}),
+        (
+            "shop.Basket.total",
+            {"items": "10"},
+            {"time": pytest.approx(200000), "gc.alloc.rate.norm": 0},
+        ),
+    ]
 
 
 @pytest.mark.parametrize("name", ["jmh-blake3-gc-secondary.json", "jmh-bencher-six.json"])
@@ -153,6 +166,18 @@ def test_jmh_csv_as_people_save_it(text):
     assert per_op(each) == {"time": 1234500, "gc.n": 16}
 
 
+def test_jmh_csv_with_perfnorms_counts_beside_a_throughput():
+    text = HEADER.replace('"Param: n"', '"Param: m","Param: n"')
+    for n, throughput, cycles in (8, 4, 700), (16, 2, 1500):
+        text += f'"a.b","thrpt",1,5,{throughput}.000000,0.100000,"ops/us",3,{n}\r\n'
+        for label, score in ("CPI", 9), ("cycles", cycles), ("instructions", 1000):
+            text += f'"a.b:{label}","thrpt",1,1,{score}.000000,NaN,"#/op",3,{n}\r\n'
+    assert [(each["params"], per_op(each)) for each in read(text)["benchmarks"]] == [
+        ({"m": "3", "n": "8"}, {"time": 250, "cycles": 700, "instructions": 1000}),
+        ({"m": "3", "n": "16"}, {"time": 500, "cycles": 1500, "instructions": 1000}),
+    ]
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [
@@ -171,6 +196,16 @@ def test_bad_jmh_file(content, words):
 def gbench(*rows):
     base = {"name": "f", "iterations": 10, "real_time": 2, "cpu_time": 1, "time_unit": "us"}
     return {"context": {}, "benchmarks": [{**base, **row} for row in rows]}
+
+
+def test_google_benchmarks_rows_are_benchmarks_and_their_bookkeeping_is_no_metric():
+    row = {"run_type": "iteration", "repetitions": 0, "repetition_index": 0, "threads": 1}
+    content = gbench(row, {**row, "name": "g/8", "iterations": 7, "time_unit": "ns"})
+    content["context"] = {"num_cpus": 2, "caches": [{"type": "Data", "level": 1, "size": 32768}]}
+    assert [(each["name"], each["ops"], per_op(each)) for each in read(content)["benchmarks"]] == [
+        ("f", 10, {"time": 2000, "cpu_time": 1000}),
+        ("g/8", 7, {"time": 2, "cpu_time": 1}),
+    ]
 
 
 def test_repetitions_are_runs_and_aggregates_are_not():

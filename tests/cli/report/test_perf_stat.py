@@ -325,6 +325,16 @@ def test_a_percentage_on_the_next_line_belongs_to_the_row(time):
         ("5,,cs,/a,9,100.00,,\n3,,cs,/a/b,9,100.00,,\n", {"cs [/a]": 5, "cs [/a/b]": 3}),
         ("CPU0,5,,cs,9,100.00,,\nCPU1,<not counted>,,cs,0,0.00,,\n", {"cs": "not_counted"}),
         ("<not counted>,,cs,0,100.00,,\n", {"cs": "not_counted"}),
+        ("CPU0;5;;msr/tsc/;9;100.00;;\nCPU1;6;;msr/tsc/;9;100.00;;\n", {"msr/tsc/": 11}),
+        (
+            "S0,1,10.25,MiB,imc_0/read/,9,100.00,,\nS1,1,2.50,MiB,imc_0/read/,9,100.00,,\n",
+            {"imc_0/read/": 12.75},
+        ),
+        (
+            "2500000,,task-clock,2500000,100.00,,\n0,,cache-misses,2500000,100.00,,\n"
+            "<not supported>,,LLC-loads,0,100.00,,\n",
+            {"task-clock": 2.5e6, "cache-misses": 0, "LLC-loads": "unsupported"},
+        ),
         ("S0-D0-C0  2  100  cycles\nS0-D0-C1 2 1 200 cycles\n", {"cycles": 1300}),
         (",,TopdownL1,9,100.00,20.1,%  tma_retiring\n5,,cs,9,100.00,,\n", {"cs": 5}),
     ],
@@ -333,6 +343,18 @@ def test_layout(text, expected):
     result = read(text)
     assert counts(result) == expected
     assert not result["warnings"]
+
+
+def test_multiplexed_intervals_of_each_cpu_with_tabs_and_a_comma_in_an_event():
+    raw = "cpu/event=0x3c,umask=0x1/"
+    text = "# started on Fri Dec 25 10:00:00 2026\n\n"
+    for time in "     1.000000000", "     2.000000000":
+        text += "".join(f"{time}\tCPU{n}\t{n + 1}00\t\t{raw}\t500\t50.00\t\t\n" for n in range(3))
+        text += f"{time}\tCPU0\t7\t\tuncore_imc_0/clockticks/\t1000\t100.00\t\t\n"
+    result = read(text)
+    assert totals(result) == {"time": 2e9, raw: 1200, "uncore_imc_0/clockticks/": 14}
+    metric = benchmark(result)["metrics"][raw]
+    assert (metric["status"], metric["running"]) == ("estimated", 0.5)
 
 
 def test_hybrid_counts_stay_apart():

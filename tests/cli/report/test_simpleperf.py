@@ -30,6 +30,66 @@ def test_recorded_file(name):
     assert totals(report(sample(name))) == pytest.approx(dict(expected), rel=1e-12)
 
 
+LAYOUTS = {
+    "text with percentages": """Performance counter statistics:
+
+  250.500000(ms)  task-clock   # 0.501000 cpus used  (100%)
+          12,345  page-faults  # 49.281 K/sec        (100%)
+
+Total test time: 0.500000 seconds.
+""",
+    "text with a heading": """Performance counter statistics:
+
+#          count  event_name   # count / runtime
+  250.500000(ms)  task-clock   # 0.501000 cpus used
+          12,345  page-faults  # 49.281 K/sec
+
+Total test time: 0.500000 seconds.
+""",
+    "text by core": """Performance counter statistics:
+
+# cpu           count  event_name   # count / runtime
+  0    200.000000(ms)  task-clock   # 0.400000 cpus used
+  2     50.500000(ms)  task-clock   # 0.101000 cpus used
+  0            12,000  page-faults  # 60.000 K/sec
+  2               345  page-faults  # 6.832 K/sec
+
+Total test time: 0.500000 seconds.
+""",
+    "csv": """Performance counter statistics,
+250.500000(ms),task-clock,0.501000,cpus used,(100%),
+12345,page-faults,49.281,K/sec,(100%),
+Total test time,0.500000,seconds,
+""",
+    "csv by interval": """Performance counter statistics,
+200.000000(ms),task-clock,0.800000,cpus used,(100%),
+12000,page-faults,60.000,K/sec,(100%),
+Total test time,0.250000,seconds,
+Performance counter statistics,
+50.500000(ms),task-clock,0.101000,cpus used,(100%),
+345,page-faults,6.832,K/sec,(100%),
+Total test time,0.500000,seconds,
+""",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layout(layout):
+    expected = {"time": 500e6, "task-clock": 250.5e6, "page-faults": 12345}
+    assert totals(read(LAYOUTS[layout])) == expected
+
+
+def test_a_zero_without_a_rate_was_never_counted():
+    result = read("""Performance counter statistics:
+        # count  event_name  # count / runtime
+          8,000  branches:u  # 2.000 M/sec
+          3,000  branches:k  # 1.000 M/sec
+              0  cpu-cycles  #
+        Total test time: 1.0 seconds.""")
+    expected = {"branches:u": 8000, "branches:k": 3000, "cpu-cycles": "not_counted"}
+    assert totals(result) == {"time": 1e9, **expected}
+
+
 def blocks(*pairs, percent=100):
     return "".join(
         f"Performance counter statistics,\n{count},cpu-cycles,1.0,GHz,({percent}%),\n"
