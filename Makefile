@@ -1,9 +1,10 @@
-# make                the launcher, the agent and the adapters that this machine can build
-# make demo           measure some real programs
-# make test           the tests; test-pmu, test-sanitize, test-tsan, fuzz and lint check more
-# make bench          speed and memory beside peers; ONLY=NAME picks tests/bench/bench_NAME.py
-# make install        under PREFIX and DESTDIR; also uninstall and deb
-# make deps GOAL...   first install the Debian packages that those goals need; alone, all of them
+# make                  the launcher, the agent and the adapters that this machine can build
+# make demo             measure some real programs
+# make test             the tests that need no slow toolchain and no network
+# make test-toolchains  the others; test-pmu, test-sanitize, test-tsan, fuzz and lint check more
+# make bench            speed and memory beside peers; ONLY=NAME picks tests/bench/bench_NAME.py
+# make install          under PREFIX and DESTDIR; also uninstall and deb
+# make deps GOAL...     first install the Debian packages that those goals need; alone, all of them
 
 VERSION := 0.1.0
 PREFIX ?= /usr/local
@@ -12,6 +13,7 @@ CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
 # Debian's Python modules are installed for this interpreter, whichever comes first on PATH.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+PYTEST = BUILD=$(BUILD) $(PYTHON) -m pytest -q $(PYTEST_FLAGS)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 C_FLAGS := -std=c11 -D_GNU_SOURCE -DPERFWRAP_VERSION='"$(VERSION)"' -Ilauncher -Iagent $(WARNINGS)
@@ -27,15 +29,20 @@ WORKLOADS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/workloads/*.c))
 AGENT_SOURCES := $(wildcard agent/*.c)
 PRELOAD_SOURCES :=
 PRODUCTS := $(BUILD)/perfwrap $(BUILD)/libperfwrap.so $(BUILD)/libperfwrap.a
+# Those whose build may fetch something, and which `make test` therefore leaves out.
+TOOLCHAIN_PRODUCTS :=
 TEST_INPUTS := $(WORKLOADS)
 BUILD_PACKAGES := gcc libc6-dev libjansson-dev libelf-dev libpfm4-dev libiberty-dev \
 	libsmartcols-dev libxxhash-dev
-TEST_PACKAGES := libcunit1-dev python3-pytest python3-pytest-xdist python3-jsonschema \
-	python3-scipy python3-junitparser python3-yaml linux-perf default-jdk-headless clang \
-	libclang-rt-dev lld g++ git mpich libmpich-dev locales chromium cmark-gfm \
-	man-db zsh pkgconf dpkg-dev $(if $(shell command -v go),,golang-go)
-LINT_PACKAGES := clang-format clang-tidy shellcheck python3-venv
-BENCH_PACKAGES := hyperfine time
+UNIT_PACKAGES := libcunit1-dev
+PYTEST_PACKAGES := python3-pytest python3-jsonschema
+CLI_PACKAGES := $(PYTEST_PACKAGES) python3-pytest-xdist python3-yaml g++ git pkgconf
+TEST_PACKAGES := python3-junitparser linux-perf locales cmark-gfm
+TOOLCHAIN_PACKAGES := python3-scipy clang lld mpich libmpich-dev chromium man-db zsh dpkg-dev \
+	$(if $(shell command -v go),,golang-go) $(if $(shell command -v node),,nodejs)
+SANITIZE_PACKAGES := $(UNIT_PACKAGES) clang libclang-rt-dev
+LINT_PACKAGES := $(UNIT_PACKAGES) clang-format clang-tidy shellcheck python3-venv libmpich-dev pkgconf
+BENCH_PACKAGES := $(PYTEST_PACKAGES) hyperfine time linux-perf
 TIDY_FLAGS = $(shell pkg-config --cflags mpich 2>/dev/null)
 LINT_GOALS := lint-format lint-shell lint-python
 INSTALL_GOALS := install-core
@@ -43,19 +50,19 @@ INSTALLED_FILES :=
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all deps demo test test-unit test-cli test-inputs test-sanitize bench lint install \
-	uninstall deb clean FORCE $(LINT_GOALS) $(INSTALL_GOALS)
+.PHONY: all deps demo test test-unit test-cli test-toolchains test-inputs test-sanitize bench lint \
+	install uninstall deb clean FORCE $(LINT_GOALS) $(INSTALL_GOALS)
 include $(wildcard agent/*/rules.mk tests/*/rules.mk)
 
 # Goals that print as they go build what they need through this, on all cores.
 BUILD_ALL = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
 # Two of those at once would write the same objects, so under -j only their own makes are parallel.
-ifneq ($(filter demo test test-unit test-cli test-tsan bench deb,$(MAKECMDGOALS)),)
+ifneq ($(filter demo test test-unit test-cli test-toolchains test-tsan bench deb,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
-all: $(PRODUCTS)
+all: $(PRODUCTS) $(TOOLCHAIN_PRODUCTS)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -108,8 +115,11 @@ test-unit:
 
 test-cli:
 	@+$(BUILD_ALL) -s test-inputs
-	BUILD=$(BUILD) $(PYTHON) -m pytest -q -rs -n $(JOBS) --dist loadfile -p no:cacheprovider \
-		-p no:benchmark $(PYTEST_FLAGS) tests/cli
+	$(PYTEST) -n $(JOBS) --dist loadfile -m 'not toolchain' tests/cli
+
+test-toolchains:
+	@+$(BUILD_ALL) -s all test-inputs
+	$(PYTEST) -n $(JOBS) --dist loadfile -m toolchain tests/cli
 
 test: test-unit test-cli
 
@@ -119,7 +129,7 @@ test-sanitize:
 	@+$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CC=clang CFLAGS='$(SANITIZE)' test-unit
 
 bench:
-	@+$(BUILD_ALL) -s test-inputs
+	@+$(BUILD_ALL) -s all test-inputs
 	@for script in $(wildcard tests/bench/bench_$(or $(ONLY),*).py); do \
 		BUILD=$(BUILD) $(PYTHON) $$script || exit; done
 
@@ -193,12 +203,20 @@ deb:
 # Packages. Make remakes an included file before all else and then starts again, so the other goals
 # find what was installed.
 
-goals_include = $(or $(filter $(1),$(MAKECMDGOALS)),$(if $(filter-out deps,$(MAKECMDGOALS)),,all))
-PACKAGES = $(BUILD_PACKAGES) $(if $(call goals_include,deb),dpkg-dev) \
-	$(if $(call goals_include,jmh deb),$(JMH_PACKAGES)) \
-	$(if $(call goals_include,test test-unit test-cli test-sanitize test-tsan lint bench),$(TEST_PACKAGES)) \
-	$(if $(call goals_include,test-pmu),$(PMU_PACKAGES)) $(if $(call goals_include,fuzz%),$(FUZZ_PACKAGES)) \
-	$(if $(call goals_include,lint),$(LINT_PACKAGES)) $(if $(call goals_include,bench),$(BENCH_PACKAGES))
+# $(call for_goals,GOALS,PACKAGES)
+for_goals = $(if $(or $(filter $(1),$(MAKECMDGOALS)),$(if $(filter-out deps,$(MAKECMDGOALS)),,all)),$(2))
+PACKAGES = $(BUILD_PACKAGES) \
+	$(call for_goals,deb,dpkg-dev) \
+	$(call for_goals,jmh deb test-toolchains lint bench,$(JMH_PACKAGES)) \
+	$(call for_goals,test test-unit,$(UNIT_PACKAGES)) \
+	$(call for_goals,test test-cli,$(CLI_PACKAGES) $(TEST_PACKAGES)) \
+	$(call for_goals,test-toolchains,$(CLI_PACKAGES) $(TOOLCHAIN_PACKAGES)) \
+	$(call for_goals,test-sanitize,$(SANITIZE_PACKAGES)) \
+	$(call for_goals,test-tsan,$(PYTEST_PACKAGES)) \
+	$(call for_goals,test-pmu,$(PYTEST_PACKAGES) $(PMU_PACKAGES)) \
+	$(call for_goals,fuzz%,$(FUZZ_PACKAGES)) \
+	$(call for_goals,lint,$(LINT_PACKAGES)) \
+	$(call for_goals,bench,$(BENCH_PACKAGES))
 
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 include $(BUILD)/deps.mk

@@ -29,10 +29,10 @@ JMH_CORE ?= $(firstword $(wildcard $(JMH_OLDEST_CORE) /usr/share/java/jmh-core.j
 ifneq ($(wildcard $(JDK)/include/jvmti.h),)
 jmh: $(JMH_JAR) $(JMH_LIBRARY) $(BUILD)/perfwrap $(BUILD)/libperfwrap.so
 ifneq ($(wildcard $(JMH_CORE))$(filter jmh,$(MAKECMDGOALS)),)
-PRODUCTS += $(JMH_JAR) $(JMH_LIBRARY)
+TOOLCHAIN_PRODUCTS += $(JMH_JAR) $(JMH_LIBRARY)
 INSTALL_GOALS += jmh-install
 else ifeq ($(wildcard $(JMH_FETCH_LOG)),)
-PRODUCTS += jmh-if-fetchable
+TOOLCHAIN_PRODUCTS += jmh-if-fetchable
 INSTALL_GOALS += jmh-install
 endif
 else
@@ -41,9 +41,6 @@ jmh:
 endif
 
 JMH_PACKAGES += default-jdk-headless maven
-TEST_PACKAGES += default-jdk-headless maven
-LINT_PACKAGES += default-jdk-headless maven
-BENCH_PACKAGES += default-jdk-headless maven linux-perf
 LINT_GOALS += jmh-lint
 TIDY_FLAGS += $(JNI_FLAGS)
 
@@ -86,7 +83,7 @@ INSTALLED_FILES += $(PREFIX)/lib/libperfwrap-jmh.so $(JMH_INSTALLED_JAR) $(JMH_A
 	$(JMH_ARTIFACT).pom
 
 # The installed jar records the prefix, so that it finds the launcher wherever a build copies it.
-jmh-install: $(filter $(JMH_JAR) $(JMH_LIBRARY) jmh-if-fetchable,$(PRODUCTS))
+jmh-install: $(filter $(JMH_JAR) $(JMH_LIBRARY) jmh-if-fetchable,$(TOOLCHAIN_PRODUCTS))
 	set -e; test -f $(JMH_JAR) || exit 0; \
 	stage=$$(mktemp -d); trap 'rm -r "$$stage"' EXIT; \
 	mkdir -p "$$stage/org/perfwrap/internal"; \

@@ -1,7 +1,6 @@
 # make test-pmu: cross-builds for arm64 and counts with the PMU of an emulated machine.
 
-PMU_PACKAGES += qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio \
-	python3-pytest python3-jsonschema
+PMU_PACKAGES += qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio
 
 PMU_BUILD := $(BUILD)/pmu
 PMU_SYSROOT := $(PMU_BUILD)/sysroot
@@ -23,5 +22,4 @@ test-pmu: $(PMU_SYSROOT)/vmlinuz
 	$(MAKE) $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS)) BUILD=$(PMU_BUILD) \
 		CC=aarch64-linux-gnu-gcc CFLAGS=-O2 LDFLAGS=-L$(PMU_LIBRARIES) \
 		CPPFLAGS='-isystem $(PMU_SYSROOT)/usr/include' $(addprefix $(PMU_BUILD)/,$(PMU_PROGRAMS))
-	BUILD=$(BUILD) PYTHONPATH=tests/cli $(PYTHON) -m pytest -q -rs -p no:cacheprovider \
-		$(PMU_PYTEST_FLAGS) tests/pmu
+	$(PYTEST) tests/pmu

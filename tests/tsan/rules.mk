@@ -11,4 +11,4 @@ $(BUILD)/tsan/%: tests/workloads/%.c $(wildcard agent/*.[ch] tests/workloads/*.h
 
 test-tsan:
 	@+$(BUILD_ALL) $(BUILD)/perfwrap $(TSAN_PROGRAMS)
-	BUILD=$(BUILD) PYTHONPATH=tests/cli $(PYTHON) -m pytest -q -rs -p no:cacheprovider tests/tsan
+	$(PYTEST) tests/tsan

@@ -57,9 +57,9 @@ def build(tmp_path):
     [
         "gcc -std=c99",
         "gcc -std=c11 -flto",
-        "clang -std=c99 -Wmissing-variable-declarations",
+        pytest.param("clang -std=c99 -Wmissing-variable-declarations", marks=pytest.mark.toolchain),
         "g++ -xc++ -std=c++11 -Wold-style-cast",
-        "clang++ -xc++ -std=c++17",
+        pytest.param("clang++ -xc++ -std=c++17", marks=pytest.mark.toolchain),
     ],
 )
 def test_the_header_is_enough(build, measure, compiler):

@@ -4,7 +4,6 @@ import os
 import sys
 
 import pytest
-from helpers.machine import need
 from helpers.programs import BUILD, GETPPID, perfwrap, run
 from helpers.reading import calls_per_op, edges, load_result
 
@@ -48,8 +47,8 @@ def test_a_static_program_is_told_why(unchanged, tmp_path):
     assert "static" in unchanged(compiled(tmp_path, "-static"), status=7)
 
 
+@pytest.mark.toolchain("go")
 def test_go(unchanged, tmp_path):
-    need("go")
     (tmp_path / "hello.go").write_text(HELLO_GO)
     unchanged("sh", "-c", "go build hello.go && ./hello", status=7, cwd=tmp_path)
     unchanged(tmp_path / "hello", status=7)

@@ -2,12 +2,11 @@
 
 import json
 import random
+import statistics
 
-import numpy
 import pytest
 from helpers.programs import perfwrap
 from helpers.results import bench, result, save_pair
-from scipy import stats
 
 TRIALS = 100
 
@@ -54,13 +53,16 @@ def test_slowdown_is_caught(tmp_path):
 
 def scipy_margin(base, new, level):
     """Half the width of Welch's interval, which SciPy's test only gives from version 1.11 on."""
-    parts = [numpy.var(side, ddof=1) / len(side) for side in (base, new)]
+    stats = pytest.importorskip("scipy.stats")
+    parts = [statistics.variance(side) / len(side) for side in (base, new)]
     freedom = sum(parts) ** 2 / (parts[0] ** 2 / (len(base) - 1) + parts[1] ** 2 / (len(new) - 1))
     return stats.t.isf(level / 2, freedom) * sum(parts) ** 0.5
 
 
+@pytest.mark.toolchain
 @pytest.mark.parametrize(("count", "alpha"), [(1, 0.05), (200, 0.05), (30, 0.001)])
 def test_agrees_with_scipy(tmp_path, count, alpha):
+    stats = pytest.importorskip("scipy.stats")
     generator = random.Random(count)
 
     def draw(mean):
@@ -76,13 +78,13 @@ def test_agrees_with_scipy(tmp_path, count, alpha):
 
     p = [stats.ttest_ind(*pair, equal_var=False).pvalue for pair in pairs]
     adjusted, standing = 0, count
-    for rank, index in enumerate(numpy.argsort(p)):
+    for rank, index in enumerate(sorted(range(count), key=p.__getitem__)):
         row, (before, after) = rows[index], pairs[index]
         adjusted = max(adjusted, min(1, p[index] * (count - rank)))
         level = alpha / standing
         standing -= adjusted <= alpha
-        change = numpy.mean(after) / numpy.mean(before) - 1
-        margin = scipy_margin(before, after, level) / numpy.mean(before)
+        change = statistics.fmean(after) / statistics.fmean(before) - 1
+        margin = scipy_margin(before, after, level) / statistics.fmean(before)
         assert row["p"] == pytest.approx(p[index], rel=1e-8, abs=0)
         assert row["p_adjusted"] == pytest.approx(adjusted, rel=1e-8, abs=0)
         assert row["confidence"] == pytest.approx(1 - level)

@@ -61,7 +61,9 @@ class Suite:
         return output
 
 
-@pytest.fixture(scope="module", params=["debian", "conda-forge"])
+@pytest.fixture(
+    scope="module", params=["debian", pytest.param("conda-forge", marks=pytest.mark.toolchain)]
+)
 def suite(request, tmp_path_factory):
     flags = conda_flags() if request.param == "conda-forge" else []
     return Suite(tmp_path_factory.mktemp("gbench"), flags)
@@ -189,6 +191,7 @@ def test_compare_names_the_benchmark_with_one_more_call(suite, tmp_path):
     perfwrap("compare", files[0], files[0])
 
 
+@pytest.mark.toolchain("cmake")
 def test_the_cmake_example(measure, tmp_path):
     """With a shared library, the flags for a static one must leave the work to --agent."""
     environment = {**os.environ, "PKG_CONFIG_PATH": str(BUILD)}

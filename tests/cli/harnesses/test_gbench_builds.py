@@ -35,7 +35,9 @@ def link(objects, tmp_path):
     return link_it
 
 
-@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+@pytest.mark.parametrize(
+    "linker", ["bfd", "gold", pytest.param("lld", marks=pytest.mark.toolchain)]
+)
 @pytest.mark.parametrize("library_first", [False, True])
 def test_static_library_with_the_flags(measure, link, linker, library_first):
     need(f"ld.{linker}")

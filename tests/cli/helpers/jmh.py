@@ -30,10 +30,7 @@ QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:CompileThresh
 # JMH would start one more JVM to find this out.
 QUICK_START += ["-Djmh.blackhole.autoDetect=false"]
 
-needs_java = pytest.mark.skipif(
-    known_answers.missing_tool() is not None,
-    reason=f"JMH needs {known_answers.missing_tool()}, which is not on PATH",
-)
+needs_java = pytest.mark.toolchain("javac", "mvn")
 
 
 @functools.cache

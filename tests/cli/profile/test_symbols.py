@@ -32,6 +32,7 @@ int main(int count, char **names) {
     }
 }
 """
+WITH_LLD = pytest.param("-fuse-ld=lld", marks=pytest.mark.toolchain("ld.lld"))
 
 
 @pytest.fixture
@@ -57,14 +58,12 @@ def in_object(result, path):
         "-fno-PIE -no-pie",
         "-static",
         "-static-pie",
-        "-fuse-ld=lld",
+        WITH_LLD,
         "-Wl,--build-id=none",
     ],
 )
 def test_layouts(measure, build, flags):
     need("nm")
-    if "lld" in flags:
-        need("ld.lld")
     program = build(TOUCH + MAIN, *flags.split())
     result = measure(FAULTS, "--", program)
     assert in_object(result, program)["touch"] == 64
@@ -145,10 +144,8 @@ def test_cpp_names(measure, build):
     )
 
 
-@pytest.mark.parametrize("flags", ["-Wl,-z,lazy", "-Wl,-z,now -fcf-protection", "-fuse-ld=lld"])
+@pytest.mark.parametrize("flags", ["-Wl,-z,lazy", "-Wl,-z,now -fcf-protection", WITH_LLD])
 def test_plt(measure, build, flags):
-    if "lld" in flags:
-        need("ld.lld")
     library = build("void empty(void) {}", "-shared", "-fPIC", "-O2", name="empty.so")
     source = "void empty(void); int main(void) { for (int i = 0; i < 30000000; i++) empty(); }"
     if "-fcf-protection" in flags and os.uname().machine != "x86_64":
@@ -248,6 +245,26 @@ def test_maps_of_real_runtimes(tmp_path, name):
     )
 
 
+@pytest.mark.parametrize(
+    ("line", "function"),
+    [
+        ("{:#018x} {:#018x} {}\n", "void shop.Basket.<init>(java.lang.String[], int)"),
+        ("{:x} {:x} {}\n", "LazyCompile:*add /srv/my shop/basket.js:12"),
+    ],
+    ids=["as a JVM writes it", "as V8 writes it"],
+)
+@pytest.mark.parametrize("damage", ["", " Script:~ basket.js:1\n"])
+def test_an_unsorted_map_with_a_function_at_several_addresses(tmp_path, line, function, damage):
+    def write(path, address):
+        entries = [(0x300, "after"), (-0x200, function), (0, function), (-0x100, "before")]
+        lines = (line.format(address + offset, 0x100, name) for offset, name in entries)
+        path.write_text(next(lines) + damage + "".join(lines))
+
+    result = with_map(tmp_path, write)
+    assert in_object(result, "[jit]") == {function: 40}
+    assert warned(result, "is damaged: 1 of its lines") == warned(result, ".map") == bool(damage)
+
+
 def map_stale(path):
     os.utime(path, (1e9, 1e9))
 
@@ -307,8 +324,8 @@ def test_a_container_has_its_own_files_and_pids(tmp_path):
     assert set(in_object(result, "/tmp/inside")) - {None}
 
 
+@pytest.mark.toolchain("node")
 def test_node(measure, tmp_path):
-    need("node")
     script = "function spin(n) { let x = 1; while (n--) x = x * 3 % 1000003; return x; }"
     script += "for (let i = 0; i < 200; i++) spin(100000); console.log(process.pid)"
     bare = measure("--hot=cpu-clock", "--", "node", "-e", script)

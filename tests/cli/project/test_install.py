@@ -14,6 +14,8 @@ from helpers.machine import need
 from helpers.programs import ROOT, TIMEOUT_S, perfwrap, run
 from helpers.reading import benchmark, counted, load_result
 
+pytestmark = pytest.mark.toolchain("clang", "dpkg-deb")
+
 BUILD_TIMEOUT_S = 600
 
 
@@ -30,8 +32,6 @@ def trees():
     """The last commit, built with clang: under a prefix, and unpacked from its package."""
     if outside_make("git", "-C", ROOT, "rev-parse", "HEAD", status=None).returncode:
         pytest.skip("the sources are not in a git repository")
-    if not shutil.which("dpkg-deb"):
-        pytest.skip("a package needs dpkg")
     with tempfile.TemporaryDirectory() as name:
         top = Path(name)
         top.chmod(0o755)

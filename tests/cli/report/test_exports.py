@@ -124,6 +124,7 @@ def benchstat():
     return tools / "benchstat"
 
 
+@pytest.mark.toolchain
 def test_benchstat_reads_each_run_and_keeps_names_apart(benchstat, made, awkward, tmp_path):
     def medians(made):
         (tmp_path / "runs").write_text(export(made, "benchfmt"))
@@ -158,6 +159,7 @@ def promtool():
     return folder / "usr/bin/promtool"
 
 
+@pytest.mark.toolchain
 def test_promtool_accepts_openmetrics(promtool, awkward):
     awkward["benchmarks"].append(bench("two\nlines"))
     text = export(awkward, "openmetrics")
@@ -166,6 +168,7 @@ def test_promtool_accepts_openmetrics(promtool, awkward):
     assert not re.search(r'perfwrap_per_op.*metric="cycles"', text)
 
 
+@pytest.mark.toolchain
 def test_prometheus_imports_it_as_strict_openmetrics(promtool, awkward, tmp_path):
     stamped = re.sub(r"(?m)^(perfwrap_.*)$", r"\1 1700000000", export(awkward, "openmetrics"))
     (tmp_path / "metrics").write_text(stamped)

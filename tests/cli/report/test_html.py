@@ -7,7 +7,6 @@ import re
 import subprocess
 
 import pytest
-from helpers.machine import need
 from helpers.programs import TIMEOUT_S
 from helpers.report import export
 from helpers.results import AWKWARD_NAMES, bench, metric, result, run_entry
@@ -48,16 +47,16 @@ document.title = JSON.stringify({
 
 
 def browse(page, folder, *flags):
-    chromium = need("chromium")
     (folder / "report.html").write_text(page + PROBE)
     quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
-    command = [chromium, "--headless", "--no-first-run", *(f"--disable-{each}" for each in quiet)]
+    command = ["chromium", "--headless", "--no-first-run", *(f"--disable-{each}" for each in quiet)]
     command += ["--no-sandbox"] * (os.geteuid() == 0)
     command += [f"--user-data-dir={folder}/profile", *flags, "--dump-dom", folder / "report.html"]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=TIMEOUT_S)
     return json.loads(html.unescape(re.search("<title>(.*?)</title>", done.stdout)[1]))
 
 
+@pytest.mark.toolchain("chromium")
 @pytest.mark.parametrize(
     ("dark", "flags"),
     [

@@ -5,7 +5,6 @@ import os
 import subprocess
 
 import pytest
-from helpers.machine import need
 from helpers.programs import PERFWRAP, ROOT
 from helpers.reading import benchmark, load_result, totals, warned
 from helpers.report import report
@@ -128,9 +127,8 @@ def test_gaps_in_a_job(merge):
     assert warned(result, "rank 1 is missing") and warned(result, "only 1 of 2 runs")
 
 
+@pytest.mark.toolchain("mpicc", "mpiexec")
 def test_four_ranks_under_mpi(tmp_path):
-    need("mpicc")
-    need("mpiexec")
     done = subprocess.run(
         [ROOT / "examples/mpi/run.sh"],
         cwd=tmp_path,

@@ -224,6 +224,7 @@ def test_the_timeline_is_bounded_and_adds_up(measure):
     assert sum(timeline["events"]["page-faults"]) == counted(result, "page-faults")["total"]
 
 
+@pytest.mark.toolchain("java", "javac")
 def test_a_jvm_under_delay_and_length(measure, tmp_path):
     (tmp_path / "Spin.java").write_text(
         "class Spin { public static void main(String[] arguments) {"
