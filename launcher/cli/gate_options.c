@@ -66,27 +66,16 @@ static int alpha_apply(void *field, const char *value, struct error *error)
     return 0;
 }
 
-static int verdict_add(unsigned *verdicts, const char *name, struct error *error)
-{
-    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-        if (text_equal(name, verdict_names[verdict])) {
-            *verdicts |= 1U << verdict;
-            return 0;
-        }
-    }
-    return error_set(
-        error, "'%s' is not one of regressed, improved, unchanged, inconclusive, missing", name);
-}
-
 static int fail_on_apply(void *field, const char *value, struct error *error)
 {
     string_list names = {0};
     string_list_split(&names, value, ',');
-    int status = 0;
-    for (size_t i = 0; i < names.count && status == 0; i++)
-        status = verdict_add(field, text_trim(names.items[i]), error);
+    int verdict = 0;
+    for (size_t i = 0; i < names.count && verdict >= 0; i++)
+        if ((verdict = choice_parse(verdict_names, text_trim(names.items[i]), error)) >= 0)
+            *(unsigned *)field |= 1U << verdict;
     string_list_free(&names);
-    return status;
+    return verdict < 0 ? -1 : 0;
 }
 
 const struct option_spec gate_options[] = {

@@ -51,17 +51,17 @@ static void samples_publish(struct sampling *sampling, const struct raw_stacks *
     profile_free(run);
 }
 
-static void benchmark_publish(void *context, const struct gathering *gathered,
+static void benchmark_publish(void *context, const struct sampled_data *data,
                               struct benchmark *into)
 {
     struct sampling *sampling = context;
     if (sampling->plan.request.samples)
-        samples_publish(sampling, &gathered->samples, into);
+        samples_publish(sampling, &data->samples, into);
     if (sampling->plan.request.states) {
         if (!into->threads)
             into->threads = thread_states_create();
         into->threads->lost += sampling->health.lost;
-        state_times_publish(&gathered->threads, into->threads);
+        state_times_publish(&data->threads, into->threads);
     }
 }
 

@@ -49,7 +49,7 @@ static void sample(struct sample_windows *windows, int64_t time_ns, uint64_t add
 static struct thread_states *states_of(struct sample_windows *windows, uint32_t benchmark)
 {
     struct thread_states *states = thread_states_create();
-    state_times_publish(&sample_windows_gathered(windows, benchmark)->threads, states);
+    state_times_publish(&sample_windows_data(windows, benchmark)->threads, states);
     return states;
 }
 
@@ -130,7 +130,7 @@ TEST(only_kept_windows_count_and_one_turn_is_one_run)
         if (i == 2)
             listener->restart(listener->context, 2);
     }
-    const struct raw_stacks *samples = &sample_windows_gathered(windows, 2)->samples;
+    const struct raw_stacks *samples = &sample_windows_data(windows, 2)->samples;
     REQUIRE(samples->tallies.count == 1);
     CU_ASSERT(samples->tallies.items[0].samples == 6 && samples->tallies.items[0].weight == 30);
     struct thread_states *states = states_of(windows, 2);
@@ -142,8 +142,7 @@ TEST(only_kept_windows_count_and_one_turn_is_one_run)
 
 static bool placed(struct sample_windows *windows, size_t index, const char *path, uint64_t place)
 {
-    const struct raw_stacks *samples =
-        &sample_windows_gathered(windows, BENCHMARK_UNMARKED)->samples;
+    const struct raw_stacks *samples = &sample_windows_data(windows, BENCHMARK_UNMARKED)->samples;
     struct code_place leaf = raw_stacks_get(samples, index)->places[0];
     const char *own = sample_windows_processes(windows)->objects.items[leaf.object].path;
     return leaf.place == place && (own && path ? strcmp(own, path) == 0 : own == path);
@@ -174,8 +173,7 @@ TEST(stacks_and_threads_overflow_but_totals_stay_exact)
         tell(windows, i, TASK_FORK, 100 + i, 0);
         tell(windows, i + 1, TASK_EXIT, 100 + i, 0);
     }
-    const struct raw_stacks *samples =
-        &sample_windows_gathered(windows, BENCHMARK_UNMARKED)->samples;
+    const struct raw_stacks *samples = &sample_windows_data(windows, BENCHMARK_UNMARKED)->samples;
     struct sample_sum total = {0};
     ARRAY_EACH (tally, &samples->tallies)
         sample_sum_add(&total, *tally);

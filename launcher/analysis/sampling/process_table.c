@@ -27,9 +27,9 @@ struct file_key {
     char path[];
 };
 
-static const struct file_key *file_at(const struct process_table *tasks, uint32_t file)
+static const struct file_key *file_at(const struct process_table *table, uint32_t file)
 {
-    return (const void *)intern_text(&tasks->files, file);
+    return (const void *)intern_text(&table->files, file);
 }
 
 static bool path_is_anonymous(const char *path)
@@ -42,7 +42,7 @@ static bool path_is_anonymous(const char *path)
     return *path != '/' && !text_equal(path, "[vdso]");
 }
 
-static uint32_t file_add(struct process_table *tasks, const struct code_mapping *mapping)
+static uint32_t file_add(struct process_table *table, const struct code_mapping *mapping)
 {
     if (path_is_anonymous(mapping->path))
         return FILE_NONE;
@@ -53,10 +53,10 @@ static uint32_t file_add(struct process_table *tasks, const struct code_mapping 
     key->identity.inode = mapping->identity.inode;
     memcpy(key->identity.build_id, mapping->identity.build_id, BUILD_ID_TEXT_BYTES);
     memcpy(key->path, mapping->path, length);
-    uint32_t file = intern_add(&tasks->files, key, sizeof *key + length);
+    uint32_t file = intern_add(&table->files, key, sizeof *key + length);
     free(key);
-    if (file == tasks->file_objects.count)
-        (void)array_push(&tasks->file_objects);
+    if (file == table->file_objects.count)
+        (void)array_push(&table->file_objects);
     return file;
 }
 
@@ -102,7 +102,7 @@ static void region_insert(struct process *process, struct region region)
     process->regions.count = count - (last - first) + piece_count;
 }
 
-static struct process *process_add(struct process_table *tasks, const struct task_record *record,
+static struct process *process_add(struct process_table *table, const struct task_record *record,
                                    const struct thread *parent)
 {
     struct process *process = xcalloc(1, sizeof *process);
@@ -112,72 +112,72 @@ static struct process *process_add(struct process_table *tasks, const struct tas
     if (parent)
         ARRAY_EACH (region, &parent->process->regions)
             *array_push(&process->regions) = *region;
-    id_map_set(&tasks->processes, (uint32_t)process->pid, process);
+    id_map_set(&table->processes, (uint32_t)process->pid, process);
     return process;
 }
 
-static void thread_free(struct process_table *tasks, struct thread *thread)
+static void thread_free(struct process_table *table, struct thread *thread)
 {
     if (!thread)
         return;
     struct process *process = thread->process;
-    if (process_table_find(tasks, thread->tid) == thread)
-        id_map_remove(&tasks->threads, (uint32_t)thread->tid);
+    if (process_table_find(table, thread->tid) == thread)
+        id_map_remove(&table->threads, (uint32_t)thread->tid);
     free(thread);
     if (--process->thread_count)
         return;
-    if (id_map_get(&tasks->processes, (uint32_t)process->pid) == process)
-        id_map_remove(&tasks->processes, (uint32_t)process->pid);
+    if (id_map_get(&table->processes, (uint32_t)process->pid) == process)
+        id_map_remove(&table->processes, (uint32_t)process->pid);
     array_free(&process->regions);
     free(process);
 }
 
-struct thread *process_table_find(const struct process_table *tasks, int32_t tid)
+struct thread *process_table_find(const struct process_table *table, int32_t tid)
 {
-    return id_map_get(&tasks->threads, (uint32_t)tid);
+    return id_map_get(&table->threads, (uint32_t)tid);
 }
 
-struct thread *process_table_add(struct process_table *tasks, const struct task_record *record)
+struct thread *process_table_add(struct process_table *table, const struct task_record *record)
 {
     bool forked = record->event == TASK_FORK;
-    const struct thread *parent = forked ? process_table_find(tasks, record->parent_tid) : NULL;
-    struct process *process = id_map_get(&tasks->processes, (uint32_t)record->pid);
+    const struct thread *parent = forked ? process_table_find(table, record->parent_tid) : NULL;
+    struct process *process = id_map_get(&table->processes, (uint32_t)record->pid);
     if (!process || (forked && record->pid == record->tid))
-        process = process_add(tasks, record, parent);
+        process = process_add(table, record, parent);
     process->thread_count++;
 
     struct thread *thread = xcalloc(1, sizeof *thread);
     thread->tid = record->tid;
-    thread->serial = ++tasks->serials;
+    thread->serial = ++table->serials;
     thread->process = process;
     thread->forked = forked;
-    thread->live_index = tasks->live.count;
+    thread->live_index = table->live.count;
     const char *unnamed = record->tid ? "[unknown]" : "swapper";
     memccpy(thread->name, parent ? parent->name : unnamed, 0, sizeof thread->name);
-    id_map_set(&tasks->threads, (uint32_t)thread->tid, thread);
-    *array_push(&tasks->live) = thread;
+    id_map_set(&table->threads, (uint32_t)thread->tid, thread);
+    *array_push(&table->live) = thread;
     return thread;
 }
 
-void process_table_exit(struct process_table *tasks, struct thread *thread)
+void process_table_exit(struct process_table *table, struct thread *thread)
 {
-    struct thread *moved = tasks->live.items[--tasks->live.count];
+    struct thread *moved = table->live.items[--table->live.count];
     moved->live_index = thread->live_index;
-    tasks->live.items[moved->live_index] = moved;
+    table->live.items[moved->live_index] = moved;
     thread->exited = true;
-    struct thread **slot = &tasks->exited[tasks->exit_count++ % EXITED_KEPT];
-    thread_free(tasks, *slot);
+    struct thread **slot = &table->exited[table->exit_count++ % EXITED_KEPT];
+    thread_free(table, *slot);
     *slot = thread;
 }
 
-void process_table_update(struct process_table *tasks, struct thread *thread,
+void process_table_update(struct process_table *table, struct thread *thread,
                           const struct task_record *record)
 {
     struct process *process = thread->process;
     if (record->event == TASK_MAP && record->mapping->start < record->mapping->end) {
         const struct code_mapping *mapping = record->mapping;
         region_insert(process, (struct region){mapping->start, mapping->end, mapping->offset,
-                                               file_add(tasks, mapping), record->time_ns});
+                                               file_add(table, mapping), record->time_ns});
     }
     if (record->event == TASK_FOUND || record->event == TASK_RENAME || record->event == TASK_EXEC)
         memcpy(thread->name, record->description->name, sizeof thread->name);
@@ -188,36 +188,36 @@ void process_table_update(struct process_table *tasks, struct thread *thread,
     }
 }
 
-static char *files_list(const struct process_table *tasks, const struct process *process)
+static char *files_list(const struct process_table *table, const struct process *process)
 {
     string_list paths = {0};
     ARRAY_EACH (region, &process->regions)
         if (region->file != FILE_NONE)
-            string_list_add(&paths, file_at(tasks, region->file)->path);
+            string_list_add(&paths, file_at(table, region->file)->path);
     string_list_add(&paths, "");
     return string_list_take_joined(&paths, "\n");
 }
 
-static uint32_t object_add(struct process_table *tasks, const struct process *process,
+static uint32_t object_add(struct process_table *table, const struct process *process,
                            const struct region *region)
 {
-    struct code_object *object = array_push(&tasks->objects);
+    struct code_object *object = array_push(&table->objects);
     *object = (struct code_object){.pid = process->pid, .start = region->start, .end = region->end};
     if (region->file == FILE_NONE) {
         object->kind = OBJECT_JIT;
-        object->path = files_list(tasks, process);
+        object->path = files_list(table, process);
         object->since_ns = process->since_ns;
     } else {
-        const struct file_key *file = file_at(tasks, region->file);
+        const struct file_key *file = file_at(table, region->file);
         object->kind = *file->path == '/' ? OBJECT_FILE : OBJECT_VDSO;
         object->path = xstrdup(file->path);
         object->identity = file->identity;
         object->since_ns = region->since_ns;
     }
-    return (uint32_t)tasks->objects.count - 1;
+    return (uint32_t)table->objects.count - 1;
 }
 
-static struct code_place address_locate(struct process_table *tasks, struct process *process,
+static struct code_place address_locate(struct process_table *table, struct process *process,
                                         uint64_t address)
 {
     size_t index = region_search(process, address);
@@ -225,43 +225,43 @@ static struct code_place address_locate(struct process_table *tasks, struct proc
         return (struct code_place){OBJECT_ID_UNKNOWN, address};
     const struct region *region = &process->regions.items[index];
     bool anonymous = region->file == FILE_NONE;
-    uint32_t *object = anonymous ? &process->jit_object : &tasks->file_objects.items[region->file];
-    if (!*object && tasks->objects.count < OBJECTS_MAX)
-        *object = object_add(tasks, process, region);
+    uint32_t *object = anonymous ? &process->jit_object : &table->file_objects.items[region->file];
+    if (!*object && table->objects.count < OBJECTS_MAX)
+        *object = object_add(table, process, region);
     if (anonymous || !*object)
         return (struct code_place){*object, address};
     return (struct code_place){*object, address - region->start + region->offset};
 }
 
-size_t process_table_locate(struct process_table *tasks, const struct thread *thread,
+size_t process_table_locate(struct process_table *table, const struct thread *thread,
                             const struct sample *sample, struct code_place *places)
 {
-    if (!tasks->objects.count) {
-        array_push(&tasks->objects)->kind = OBJECT_UNKNOWN;
-        array_push(&tasks->objects)->kind = OBJECT_KERNEL;
+    if (!table->objects.count) {
+        array_push(&table->objects)->kind = OBJECT_UNKNOWN;
+        array_push(&table->objects)->kind = OBJECT_KERNEL;
     }
     for (size_t i = 0; i < sample->depth; i++) {
         uint64_t address = sample->addresses[i];
         places[i] = i < sample->kernel_depth ? (struct code_place){OBJECT_ID_KERNEL, address}
-                                             : address_locate(tasks, thread->process, address);
+                                             : address_locate(table, thread->process, address);
         if (i > 0 && places[i].object == OBJECT_ID_UNKNOWN)
             return i;
     }
     return sample->depth;
 }
 
-void process_table_free(struct process_table *tasks)
+void process_table_free(struct process_table *table)
 {
-    ARRAY_EACH (thread, &tasks->live)
-        thread_free(tasks, *thread);
+    ARRAY_EACH (thread, &table->live)
+        thread_free(table, *thread);
     for (size_t i = 0; i < EXITED_KEPT; i++)
-        thread_free(tasks, tasks->exited[i]);
-    ARRAY_EACH (object, &tasks->objects)
+        thread_free(table, table->exited[i]);
+    ARRAY_EACH (object, &table->objects)
         free(object->path);
-    array_free(&tasks->live);
-    array_free(&tasks->objects);
-    array_free(&tasks->file_objects);
-    id_map_free(&tasks->threads, NULL);
-    id_map_free(&tasks->processes, NULL);
-    intern_free(&tasks->files);
+    array_free(&table->live);
+    array_free(&table->objects);
+    array_free(&table->file_objects);
+    id_map_free(&table->threads, NULL);
+    id_map_free(&table->processes, NULL);
+    intern_free(&table->files);
 }

@@ -11,7 +11,7 @@ enum { OBJECT_ID_UNKNOWN, OBJECT_ID_KERNEL };
 enum { EXITED_KEPT = 256 };
 
 struct code_place {
-    uint64_t object; /* index in the tasks' objects */
+    uint64_t object; /* index in the table's objects */
     uint64_t place;
 };
 
@@ -44,19 +44,19 @@ struct process_table {
 };
 
 /* The live or lately exited thread, or NULL. */
-struct thread *process_table_find(const struct process_table *tasks, int32_t tid);
+struct thread *process_table_find(const struct process_table *table, int32_t tid);
 
 /* Adds the record's thread, which must not be live. A forked one takes after its parent. */
-struct thread *process_table_add(struct process_table *tasks, const struct task_record *record);
-void process_table_exit(struct process_table *tasks, struct thread *thread);
+struct thread *process_table_add(struct process_table *table, const struct task_record *record);
+void process_table_exit(struct process_table *table, struct thread *thread);
 
 /* Notes the name, the mapping or the exec that the record tells of. */
-void process_table_update(struct process_table *tasks, struct thread *thread,
+void process_table_update(struct process_table *table, struct thread *thread,
                           const struct task_record *record);
 
 /* Fills in a place for each of the sample's addresses, and gives their number. A stack ends at the
  * first caller that is not in code: without frame pointers, all that follows is noise. */
-size_t process_table_locate(struct process_table *tasks, const struct thread *thread,
+size_t process_table_locate(struct process_table *table, const struct thread *thread,
                             const struct sample *sample, struct code_place *places);
 
-void process_table_free(struct process_table *tasks);
+void process_table_free(struct process_table *table);

@@ -5,36 +5,36 @@
 /* What the tables and the allocator take for each stack, besides the stack itself. */
 enum { ENTRY_OVERHEAD_BYTES = 80 };
 
-static bool stack_count(struct raw_stacks *histogram, const struct raw_stack *stack,
+static bool stack_count(struct raw_stacks *set, const struct raw_stack *stack,
                         struct sample_sum tally, size_t *used_bytes, size_t limit_bytes)
 {
     size_t size = sizeof *stack + stack->depth * sizeof *stack->places;
-    uint32_t id = *used_bytes < limit_bytes ? intern_add(&histogram->stacks, stack, size)
-                                            : intern_find(&histogram->stacks, stack, size);
+    uint32_t id = *used_bytes < limit_bytes ? intern_add(&set->stacks, stack, size)
+                                            : intern_find(&set->stacks, stack, size);
     if (id == INTERN_NONE)
         return false;
-    if (id == histogram->tallies.count) {
-        (void)array_push(&histogram->tallies);
-        histogram->size_bytes += size + ENTRY_OVERHEAD_BYTES;
+    if (id == set->tallies.count) {
+        (void)array_push(&set->tallies);
+        set->size_bytes += size + ENTRY_OVERHEAD_BYTES;
         *used_bytes += size + ENTRY_OVERHEAD_BYTES;
     }
-    sample_sum_add(&histogram->tallies.items[id], tally);
+    sample_sum_add(&set->tallies.items[id], tally);
     return true;
 }
 
-void raw_stacks_add(struct raw_stacks *histogram, const struct raw_stack *stack,
-                    struct sample_sum tally, size_t *used_bytes)
+void raw_stacks_add(struct raw_stacks *set, const struct raw_stack *stack, struct sample_sum tally,
+                    size_t *used_bytes)
 {
-    if (stack_count(histogram, stack, tally, used_bytes, RAW_STACKS_WHOLE_MAX_BYTES))
+    if (stack_count(set, stack, tally, used_bytes, RAW_STACKS_WHOLE_MAX_BYTES))
         return;
     struct raw_stack *cut = xcalloc(1, sizeof *cut + 2 * sizeof *cut->places);
     memcpy(cut, stack, sizeof *cut + sizeof *cut->places);
     cut->places[1].object = OBJECT_ID_OTHER;
     cut->depth = stack->depth > 1 ? 2 : 1;
-    if (!stack_count(histogram, cut, tally, used_bytes, RAW_STACKS_MAX_BYTES)) {
+    if (!stack_count(set, cut, tally, used_bytes, RAW_STACKS_MAX_BYTES)) {
         *cut = (struct raw_stack){.thread = PROFILE_OTHER, .depth = 1};
         cut->places[0] = cut->places[1];
-        stack_count(histogram, cut, tally, used_bytes, SIZE_MAX);
+        stack_count(set, cut, tally, used_bytes, SIZE_MAX);
     }
     free(cut);
 }

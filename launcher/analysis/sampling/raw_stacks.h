@@ -1,4 +1,4 @@
-/* Samples by stack, before their addresses have names. A zeroed histogram is empty. */
+/* Samples by stack, before their addresses have names. Zeroed, it is empty. */
 #pragma once
 
 #include "analysis/sampling/process_table.h"
@@ -20,18 +20,17 @@ struct raw_stacks {
     size_t size_bytes;
 };
 
-/* Histograms that share *used_bytes share one limit on their memory. Near it a new stack keeps only
+/* All that share *used_bytes share one limit on their memory. Near it a new stack keeps only
  * its leaf, and at it nothing; totals stay exact. */
 enum { RAW_STACKS_WHOLE_MAX_BYTES = 16 << 20, RAW_STACKS_MAX_BYTES = 32 << 20 };
 
-void raw_stacks_add(struct raw_stacks *histogram, const struct raw_stack *stack,
-                    struct sample_sum tally, size_t *used_bytes);
+void raw_stacks_add(struct raw_stacks *set, const struct raw_stack *stack, struct sample_sum tally,
+                    size_t *used_bytes);
 
 /* Adds from to into, unless that is NULL, and empties from. */
 void raw_stacks_drain(struct raw_stacks *from, struct raw_stacks *into, size_t *used_bytes);
 
-static inline const struct raw_stack *raw_stacks_get(const struct raw_stacks *histogram,
-                                                     size_t index)
+static inline const struct raw_stack *raw_stacks_get(const struct raw_stacks *set, size_t index)
 {
-    return (const void *)histogram->stacks.keys.items[index].bytes;
+    return (const void *)set->stacks.keys.items[index].bytes;
 }

@@ -5,16 +5,16 @@
 
 /* The unmarked window has its own, so that a long set-up leaves the marked ones their room. */
 struct memory_use {
-    size_t histogram_bytes, ledger_entries;
+    size_t stack_bytes, state_entries;
 };
 
 struct sample_window {
     uint32_t benchmark;
-    struct gathering gathered;
+    struct sampled_data data;
     struct memory_use *use;
 };
 
-/* A stretch in which a window counts, and which has not ended yet. */
+/* A time in which a window counts, and which has not ended yet. */
 struct counted_span {
     struct sample_window *window;
     int32_t tid; /* 0: all threads */
@@ -27,26 +27,26 @@ struct sample_windows {
     struct sample_windows_setup setup;
     struct window_listener listener;
     struct sample_coverage coverage;
-    struct process_table tasks;
+    struct process_table processes;
     ARRAY(struct counted_span) spans;
     ARRAY(struct sample_window *) all, spare;
-    ARRAY(struct gathering) benchmarks;
+    ARRAY(struct sampled_data) benchmarks;
     struct memory_use marked_use, unmarked_use;
     struct sample_window unmarked;
     enum phase phase; /* of the unmarked window */
     struct raw_stack *stack;
 };
 
-static void gathering_drain(struct gathering *from, struct gathering *into, struct memory_use *use)
+static void data_drain(struct sampled_data *from, struct sampled_data *into, struct memory_use *use)
 {
-    raw_stacks_drain(&from->samples, into ? &into->samples : NULL, &use->histogram_bytes);
-    state_times_drain(&from->threads, into ? &into->threads : NULL, &use->ledger_entries);
+    raw_stacks_drain(&from->samples, into ? &into->samples : NULL, &use->stack_bytes);
+    state_times_drain(&from->threads, into ? &into->threads : NULL, &use->state_entries);
 }
 
-static void gathering_free(struct gathering *gathering, struct memory_use *use)
+static void data_free(struct sampled_data *data, struct memory_use *use)
 {
-    gathering_drain(gathering, NULL, use);
-    state_times_free(&gathering->threads);
+    data_drain(data, NULL, use);
+    state_times_free(&data->threads);
 }
 
 void sample_windows_free(struct sample_windows *windows)
@@ -54,17 +54,17 @@ void sample_windows_free(struct sample_windows *windows)
     if (!windows)
         return;
     ARRAY_EACH (window, &windows->all) {
-        gathering_free(&(*window)->gathered, &windows->marked_use);
+        data_free(&(*window)->data, &windows->marked_use);
         free(*window);
     }
-    ARRAY_EACH (gathering, &windows->benchmarks)
-        gathering_free(gathering, &windows->marked_use);
-    gathering_free(&windows->unmarked.gathered, &windows->unmarked_use);
+    ARRAY_EACH (data, &windows->benchmarks)
+        data_free(data, &windows->marked_use);
+    data_free(&windows->unmarked.data, &windows->unmarked_use);
     array_free(&windows->all);
     array_free(&windows->spare);
     array_free(&windows->spans);
     array_free(&windows->benchmarks);
-    process_table_free(&windows->tasks);
+    process_table_free(&windows->processes);
     free(windows->stack);
     free(windows);
 }
@@ -80,9 +80,9 @@ static void span_account(const struct counted_span *span, const struct thread *t
 {
     int64_t from_ns = MAX(thread->since_ns, span->start_ns), duration_ns = until_ns - from_ns;
     if (duration_ns > 0 && thread->tid > 0 && !thread->exited)
-        state_times_add(&span->window->gathered.threads, thread,
+        state_times_add(&span->window->data.threads, thread,
                         thread->forked ? from_ns - span->start_ns : 0, duration_ns,
-                        &span->window->use->ledger_entries);
+                        &span->window->use->state_entries);
 }
 
 static void state_change(struct sample_windows *windows, struct thread *thread,
@@ -127,12 +127,12 @@ static void thread_end(struct sample_windows *windows, struct thread *thread, in
     if (thread->exited)
         return;
     state_change(windows, thread, THREAD_SLEEPING, time_ns);
-    process_table_exit(&windows->tasks, thread);
+    process_table_exit(&windows->processes, thread);
 }
 
 static struct thread *thread_begin(struct sample_windows *windows, const struct task_record *record)
 {
-    struct thread *thread = process_table_add(&windows->tasks, record);
+    struct thread *thread = process_table_add(&windows->processes, record);
     bool asleep = record->event == TASK_FOUND && !record->description->runnable;
     thread->state = record->event == TASK_FORK ? THREAD_QUEUED
                     : asleep                   ? THREAD_SLEEPING
@@ -148,8 +148,8 @@ static struct thread *thread_begin(struct sample_windows *windows, const struct 
 static void siblings_end(struct sample_windows *windows, const struct thread *thread,
                          int64_t time_ns)
 {
-    for (size_t i = windows->tasks.live.count; i--;) {
-        struct thread *sibling = windows->tasks.live.items[i];
+    for (size_t i = windows->processes.live.count; i--;) {
+        struct thread *sibling = windows->processes.live.items[i];
         if (sibling != thread && sibling->process == thread->process)
             thread_end(windows, sibling, time_ns);
     }
@@ -157,7 +157,7 @@ static void siblings_end(struct sample_windows *windows, const struct thread *th
 
 static struct thread *thread_of(struct sample_windows *windows, const struct task_record *record)
 {
-    struct thread *thread = process_table_find(&windows->tasks, record->tid);
+    struct thread *thread = process_table_find(&windows->processes, record->tid);
     if (record->event == TASK_WAKE)
         return thread;
     if (thread && record->event == TASK_FORK)
@@ -182,12 +182,12 @@ static void sample_count(struct sample_windows *windows, const struct thread *th
         if (!stack->depth) {
             memcpy(stack->thread, thread->name, sizeof stack->thread);
             stack->tid = thread->tid;
-            stack->depth = (uint32_t)process_table_locate(&windows->tasks, thread, record->sample,
-                                                          stack->places);
+            stack->depth = (uint32_t)process_table_locate(&windows->processes, thread,
+                                                          record->sample, stack->places);
         }
-        raw_stacks_add(&span->window->gathered.samples, stack,
+        raw_stacks_add(&span->window->data.samples, stack,
                        (struct sample_sum){1, record->sample->period},
-                       &span->window->use->histogram_bytes);
+                       &span->window->use->stack_bytes);
     }
 }
 
@@ -196,14 +196,14 @@ static void span_end(struct sample_windows *windows, const struct counted_span *
                      int64_t time_ns)
 {
     if (span->tid) {
-        const struct thread *thread = process_table_find(&windows->tasks, span->tid);
+        const struct thread *thread = process_table_find(&windows->processes, span->tid);
         windows->coverage.missed_thread |= !thread;
         if (thread && windows->setup.with_states)
             span_account(span, thread, time_ns);
     } else if (windows->setup.with_states) {
-        ARRAY_EACH (thread, &windows->tasks.live)
+        ARRAY_EACH (thread, &windows->processes.live)
             span_account(span, *thread, time_ns);
-        span->window->gathered.threads.elapsed_ns += MAX(0, time_ns - span->start_ns);
+        span->window->data.threads.elapsed_ns += MAX(0, time_ns - span->start_ns);
     }
 }
 
@@ -259,7 +259,7 @@ void sample_windows_record(struct sample_windows *windows, const struct task_rec
         thread_end(windows, thread, record->time_ns);
         break;
     default:
-        process_table_update(&windows->tasks, thread, record);
+        process_table_update(&windows->processes, thread, record);
     }
 }
 
@@ -298,7 +298,7 @@ static void window_stop(void *context, void *window, int32_t tid, int64_t time_n
     span_stop(windows, window, tid, windows->setup.origin_ns + time_ns);
 }
 
-static struct gathering *benchmark_gathering(struct sample_windows *windows, uint32_t benchmark)
+static struct sampled_data *benchmark_data(struct sample_windows *windows, uint32_t benchmark)
 {
     while (windows->benchmarks.count <= benchmark)
         (void)array_push(&windows->benchmarks);
@@ -309,22 +309,21 @@ static void window_close(void *context, void *closed, bool kept)
 {
     struct sample_windows *windows = context;
     struct sample_window *window = closed;
-    gathering_drain(&window->gathered,
-                    kept ? benchmark_gathering(windows, window->benchmark) : NULL, window->use);
+    data_drain(&window->data, kept ? benchmark_data(windows, window->benchmark) : NULL,
+               window->use);
     *array_push(&windows->spare) = window;
 }
 
 static void benchmark_restart(void *context, uint32_t benchmark)
 {
     struct sample_windows *windows = context;
-    gathering_drain(benchmark_gathering(windows, benchmark), NULL, &windows->marked_use);
+    data_drain(benchmark_data(windows, benchmark), NULL, &windows->marked_use);
 }
 
 static void benchmark_publish(void *context, uint32_t benchmark, struct benchmark *into)
 {
     struct sample_windows *windows = context;
-    windows->setup.publish(windows->setup.context, sample_windows_gathered(windows, benchmark),
-                           into);
+    windows->setup.publish(windows->setup.context, sample_windows_data(windows, benchmark), into);
 }
 
 struct sample_windows *sample_windows_create(const struct sample_windows_setup *setup)
@@ -349,15 +348,15 @@ const struct window_listener *sample_windows_listener(const struct sample_window
     return &windows->listener;
 }
 
-const struct gathering *sample_windows_gathered(struct sample_windows *windows, uint32_t benchmark)
+const struct sampled_data *sample_windows_data(struct sample_windows *windows, uint32_t benchmark)
 {
-    return benchmark == BENCHMARK_UNMARKED ? &windows->unmarked.gathered
-                                           : benchmark_gathering(windows, benchmark);
+    return benchmark == BENCHMARK_UNMARKED ? &windows->unmarked.data
+                                           : benchmark_data(windows, benchmark);
 }
 
 const struct process_table *sample_windows_processes(const struct sample_windows *windows)
 {
-    return &windows->tasks;
+    return &windows->processes;
 }
 
 struct sample_coverage sample_windows_coverage(const struct sample_windows *windows)

@@ -7,8 +7,8 @@
 #include "analysis/sampling/state_times.h"
 #include "model/time_range.h"
 
-/* What one window, or all that a benchmark has kept, has gathered. */
-struct gathering {
+/* The samples and states of one window, or of all that a benchmark has kept. */
+struct sampled_data {
     struct raw_stacks samples;
     struct state_times threads;
 };
@@ -20,7 +20,7 @@ struct sample_windows_setup {
     int64_t origin_ns;          /* the run's start on the records' clock; marks count from it */
     struct time_range unmarked; /* on the records' clock */
     /* At the end of the run, for each benchmark that went into the result. */
-    void (*publish)(void *context, const struct gathering *gathered, struct benchmark *into);
+    void (*publish)(void *context, const struct sampled_data *data, struct benchmark *into);
     void *context;
 };
 
@@ -34,7 +34,7 @@ void sample_windows_finish(struct sample_windows *windows, int64_t end_ns);
 const struct window_listener *sample_windows_listener(const struct sample_windows *windows);
 
 /* Of a benchmark, or of BENCHMARK_UNMARKED. */
-const struct gathering *sample_windows_gathered(struct sample_windows *windows, uint32_t benchmark);
+const struct sampled_data *sample_windows_data(struct sample_windows *windows, uint32_t benchmark);
 
 const struct process_table *sample_windows_processes(const struct sample_windows *windows);
 

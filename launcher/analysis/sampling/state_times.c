@@ -12,36 +12,36 @@ struct thread_entry {
     uint32_t first_cpu;
 };
 
-static struct thread_entry *entry_get(struct state_times *ledger, uint32_t serial, int32_t tid,
+static struct thread_entry *entry_get(struct state_times *times, uint32_t serial, int32_t tid,
                                       const char *name, int64_t offset_ns, size_t *used)
 {
-    struct thread_entry *entry = id_map_get(&ledger->by_serial, serial);
-    /* Each ledger may have one thread of its own, which is all that most benchmarks have. */
-    if (!entry && ledger->count && (ledger->count >= THREADS_MAX || *used >= ENTRIES_MAX)) {
+    struct thread_entry *entry = id_map_get(&times->by_serial, serial);
+    /* The first thread is exempt from the limits: most benchmarks have no other. */
+    if (!entry && times->count && (times->count >= THREADS_MAX || *used >= ENTRIES_MAX)) {
         serial = SERIAL_OTHER;
-        entry = id_map_get(&ledger->by_serial, serial);
+        entry = id_map_get(&times->by_serial, serial);
     }
     if (!entry) {
-        if (ledger->count == ledger->entries.count)
-            *array_push(&ledger->entries) = xcalloc(1, sizeof *entry);
-        entry = ledger->entries.items[ledger->count++];
+        if (times->count == times->entries.count)
+            *array_push(&times->entries) = xcalloc(1, sizeof *entry);
+        entry = times->entries.items[times->count++];
         *entry = (struct thread_entry){.serial = serial,
                                        .times = {.tid = tid,
-                                                 .start_ns = ledger->elapsed_ns + offset_ns,
+                                                 .start_ns = times->elapsed_ns + offset_ns,
                                                  .cpus = entry->times.cpus}};
         entry->times.cpus.count = 0;
-        id_map_set(&ledger->by_serial, serial, entry);
+        id_map_set(&times->by_serial, serial, entry);
         ++*used;
     }
     memcpy(entry->name, name, sizeof entry->name);
     return entry;
 }
 
-void state_times_add(struct state_times *ledger, const struct thread *thread, int64_t offset_ns,
+void state_times_add(struct state_times *times, const struct thread *thread, int64_t offset_ns,
                      int64_t duration_ns, size_t *used)
 {
     struct thread_entry *entry =
-        entry_get(ledger, thread->serial, thread->tid, thread->name, offset_ns, used);
+        entry_get(times, thread->serial, thread->tid, thread->name, offset_ns, used);
     thread_times_add(&entry->times, thread->state, duration_ns);
     if (thread->state != THREAD_RUNNING || (entry->serial && entry->last_run == thread->run))
         return;
@@ -81,22 +81,22 @@ void state_times_drain(struct state_times *from, struct state_times *into, size_
     from->elapsed_ns = 0;
 }
 
-void state_times_publish(const struct state_times *ledger, struct thread_states *into)
+void state_times_publish(const struct state_times *times, struct thread_states *into)
 {
-    for (size_t i = 0; i < ledger->count; i++) {
-        const struct thread_entry *entry = ledger->entries.items[i];
+    for (size_t i = 0; i < times->count; i++) {
+        const struct thread_entry *entry = times->entries.items[i];
         thread_times_merge(entry->serial ? thread_states_get(into, entry->times.tid, entry->name)
                                          : thread_states_other(into),
                            &entry->times);
     }
 }
 
-void state_times_free(struct state_times *ledger)
+void state_times_free(struct state_times *times)
 {
-    ARRAY_EACH (entry, &ledger->entries) {
+    ARRAY_EACH (entry, &times->entries) {
         array_free(&(*entry)->times.cpus);
         free(*entry);
     }
-    array_free(&ledger->entries);
-    id_map_free(&ledger->by_serial, NULL);
+    array_free(&times->entries);
+    id_map_free(&times->by_serial, NULL);
 }

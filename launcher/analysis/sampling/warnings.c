@@ -10,8 +10,8 @@
 #define QUEUED_SHARE_MIN 0.2
 #define QUEUED_MIN_NS (5.0 * NS_PER_MS)
 
-/* The task-clock of a shorter stretch is largely its marks' own, which no sample stands for. */
-#define STRETCH_MIN_NS (200.0 * NS_PER_US)
+/* The task-clock of a shorter span is largely its marks' own, which no sample stands for. */
+#define SPAN_MIN_NS (200.0 * NS_PER_US)
 
 enum { SAMPLES_DUE_MIN = 100 };
 
@@ -67,7 +67,7 @@ static double event_total(const struct benchmark *benchmark, const char *event)
     return total;
 }
 
-double sampling_unseen_share(const struct result *result, const char *event, uint64_t stretches)
+double sampling_unseen_share(const struct result *result, const char *event, uint64_t spans)
 {
     double counted = 0, sampled = 0, cpu_ns = 0, due = 0;
     ARRAY_EACH (benchmark, &result->benchmarks) {
@@ -81,7 +81,6 @@ double sampling_unseen_share(const struct result *result, const char *event, uin
         cpu_ns += own_ns;
         due += own_ns * (double)profile->frequency_hz / NS_PER_S;
     }
-    bool tells =
-        MIN(due, counted) >= SAMPLES_DUE_MIN && cpu_ns >= STRETCH_MIN_NS * (double)stretches;
+    bool tells = MIN(due, counted) >= SAMPLES_DUE_MIN && cpu_ns >= SPAN_MIN_NS * (double)spans;
     return tells ? MAX(0, 1 - sampled / counted) : NAN;
 }

@@ -339,3 +339,24 @@ def test_counts_that_tell_no_command_pair_with_those_that_do(tmp_path):
 def test_files_take_no_option_that_they_would_ignore(tmp_path, option):
     files = save_pair(tmp_path, STEADY, STEADY)
     assert "need -c" in perfwrap("compare", *files, option, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("spelling", "usual"),
+    [
+        ("l1d-load-misses", "L1-dcache-load-misses"),
+        ("l1i-loads", "L1-icache-loads"),
+        ("d-tlb-load-misses", "dTLB-load-misses"),
+        ("idle-cycles-backend", "stalled-cycles-backend"),
+    ],
+)
+def test_imported_events_pair_however_they_are_spelt(tmp_path, spelling, usual):
+    files = []
+    for side, event, count in (("base", spelling, 1000), ("new", usual, 5000)):
+        runs = [tmp_path / f"{side}{run}.csv" for run in range(3)]
+        for path in runs:
+            path.write_text(f"{count},,{event},900,100.00,,\n7000,,instructions,900,100.00,,\n")
+        files.append(tmp_path / f"{side}.json")
+        perfwrap("report", *runs, "-o", files[-1])
+    done = perfwrap("compare", *files, "--format=json", status=1)
+    assert verdicts(json.loads(done.stdout)) == {spelling: "regressed", "instructions": "unchanged"}
