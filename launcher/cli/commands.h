@@ -9,3 +9,6 @@ extern const struct command run_command, report_command, compare_command, hot_co
     threads_command, list_command, doctor_command;
 
 extern const struct command *const commands[]; /* ends with NULL */
+
+/* What `report`, and `compare` with files, apply to imported counts. */
+extern const struct option_spec import_options[];

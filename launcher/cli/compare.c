@@ -14,6 +14,7 @@ enum { EXIT_GATE_FAILED = 1, DEFAULT_RUNS = 10, WARNINGS_SHOWN_MAX = 20 };
 
 struct compare_settings {
     string_list commands, files;
+    string_list live_options; /* the names of those given that only -c has a use for */
     bool quiet;
     struct gate_rules gate;
     struct outputs outputs;
@@ -40,8 +41,19 @@ static const struct option_group groups[] = {
     {0},
 };
 
-/* The rules of the window apply to imported counts too; the rest needs something to run. */
-static bool measure_options_given(const struct measure_options *options)
+static void option_given(void *context, const struct option_group *group,
+                         const struct option_spec *option)
+{
+    struct compare_settings *settings = context;
+    bool for_files = group->options == gate_options || group->options == output_options;
+    for (const struct option_spec *each = import_options; each->name; each++)
+        for_files |= text_equal(each->name, option->name);
+    if (!for_files && !string_list_has(&settings->live_options, option->name))
+        string_list_add(&settings->live_options, option->name);
+}
+
+/* With files these are an error, not a warning: the user would believe that other things gate. */
+static bool measurement_is_steered(const struct measure_options *options)
 {
     const struct measure_options usual = MEASURE_OPTIONS_DEFAULT;
     return options->events.count || options->detailed || options->no_multiplex || options->strict ||
@@ -64,7 +76,7 @@ static int operands_check(const struct compare_settings *settings, struct error 
                                 "-c 'NEW'; see 'perfwrap compare --help'");
     if (files->count && text_equal(files->items[0], "-") && text_equal(files->items[1], "-"))
         return error_set(error, "only one of BASE and NEW can be standard input");
-    if (files->count && measure_options_given(&settings->measure))
+    if (files->count && measurement_is_steered(&settings->measure))
         return error_set(error, "options that steer a measurement, such as --events and --runs, "
                                 "need -c; with files, --metrics chooses what gates");
     return 0;
@@ -131,6 +143,8 @@ static struct compare_input input_make(const struct subject *subjects, const str
 static int files_compare(struct compare_settings *settings, struct subject *subjects)
 {
     struct compare_input input = input_make(subjects, &settings->files);
+    ARRAY_EACH (name, &settings->live_options)
+        message_warning("--%s applies only with -c, and is ignored with files", *name);
     struct error error;
     int status = 0;
     for (int side = 0; side < SIDE_COUNT && status == 0; side++)
@@ -197,6 +211,7 @@ static int compare_main(int argc, char **argv)
     }
     string_list_free(&settings.commands);
     string_list_free(&settings.files);
+    string_list_free(&settings.live_options);
     gate_rules_free(&settings.gate);
     outputs_free(&settings.outputs);
     measure_options_free(&settings.measure);
@@ -209,5 +224,6 @@ const struct command compare_command = {
     .summary = "judge a change, from two files or by running two commands",
     .groups = groups,
     .failure_status = EXIT_ERROR,
+    .option_given = option_given,
     .main = compare_main,
 };

@@ -74,6 +74,8 @@ static const struct option_spec *option_find(struct parser *parser, const char *
         for (const struct option_spec *option = group->options; option->name; option++) {
             if (name ? strcmp(name, option->name) == 0 : letter == option->letter) {
                 *field = (char *)parser->settings + group->offset + option->offset;
+                if (parser->command->option_given)
+                    parser->command->option_given(parser->settings, group, option);
                 return option;
             }
             if (name)

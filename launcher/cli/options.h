@@ -44,6 +44,9 @@ struct command {
     const struct option_group *groups;
     bool takes_command; /* options end at the first operand */
     int failure_status;
+    /* Unless NULL, called for each option that was given. */
+    void (*option_given)(void *settings, const struct option_group *group,
+                         const struct option_spec *option);
     int (*main)(int argc, char **argv); /* argv[0] is the command's name */
 };
 

@@ -14,7 +14,7 @@ struct report_settings {
 
 #define RULE(member) offsetof(struct window_rules, member)
 
-static const struct option_spec import_options[] = {
+const struct option_spec import_options[] = {
     {"delay", 0, "T", "start the window T after the counts begin", OPTION_DURATION, RULE(delay_ns)},
     {"length", 0, "T", "end the window T after its start", OPTION_DURATION, RULE(length_ns),
      .positive = true},

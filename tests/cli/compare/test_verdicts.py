@@ -360,3 +360,18 @@ def test_imported_events_pair_however_they_are_spelt(tmp_path, spelling, usual):
         perfwrap("report", *runs, "-o", files[-1])
     done = perfwrap("compare", *files, "--format=json", status=1)
     assert verdicts(json.loads(done.stdout)) == {spelling: "regressed", "instructions": "unchanged"}
+
+
+def test_options_without_effect_on_files_draw_a_warning(judge):
+    options = [
+        "-g",
+        "--frequency=99",
+        "-v",
+        "-v",
+        "-q",
+        "--warmup=0",
+        "--high-pass=0",
+        "--alpha=.1",
+    ]
+    warned = [line.split()[2] for line in judge(STEADY, STEADY, *options)["stderr"].splitlines()]
+    assert warned == ["--call-graph", "--frequency", "--verbose", "--quiet", "--warmup"]
