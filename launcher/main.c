@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/message.h"
@@ -25,8 +26,25 @@ static void streams_reserve(void)
             (void)!open("/dev/null", (fd == STDOUT_FILENO ? O_RDONLY : O_WRONLY) | O_CLOEXEC);
 }
 
+static const struct command *command_find(const char *name)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if (text_equal(name, (*command)->name))
+            return *command;
+    return NULL;
+}
+
 static int dispatch(int argc, char **argv)
 {
+    const struct command *command = argc < 2 ? NULL : command_find(argv[1]);
+    if (command)
+        failure_status = command->failure_status;
+    if (!text_locale()) {
+        fputs("perfwrap: the locale C.UTF-8 is missing; install it (Debian: libc-bin)\n", stderr);
+        return failure_status;
+    }
+    if (command)
+        return command->main(argc - 1, argv + 1);
     if (argc < 2 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
         help_print_overview(commands);
         return argc < 2 ? failure_status : 0;
@@ -34,12 +52,6 @@ static int dispatch(int argc, char **argv)
     if (strcmp(argv[1], "--version") == 0) {
         puts("perfwrap " PERFWRAP_VERSION);
         return 0;
-    }
-    for (const struct command *const *command = commands; *command; command++) {
-        if (strcmp(argv[1], (*command)->name) == 0) {
-            failure_status = (*command)->failure_status;
-            return (*command)->main(argc - 1, argv + 1);
-        }
     }
     return run_command.main(argc, argv);
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
+#include <wchar.h>
 
 bool text_starts_with(const char *text, const char *prefix)
 {
@@ -41,41 +42,41 @@ void text_cut(char *text, size_t max_bytes)
     text[length] = '\0';
 }
 
-/* The length of the character at text, or 0 where the bytes are not UTF-8. */
-static size_t character_decode(const char *text, uint32_t *code)
+locale_t text_locale(void)
 {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    *code = bytes[0];
-    if (*code < 0x80)
-        return 1;
-    if (*code < 0xc0 || *code >= 0xf8)
-        return 0;
-    size_t length = *code < 0xe0 ? 2 : *code < 0xf0 ? 3 : 4;
-    *code &= 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (bytes[i] & 0x3f);
-    }
-    bool surrogate = *code >= 0xd800 && *code < 0xe000;
-    return *code < least[length] || *code > 0x10ffff || surrogate ? 0 : length;
+    static locale_t utf8;
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    return utf8;
+}
+
+/* Under text_locale, the length of the character at text, or 0 where the bytes are not UTF-8.
+ * glibc accepts code points past the end of Unicode, which JSON and XML do not. */
+static size_t character_decode(const char *text, wchar_t *code)
+{
+    /* Nearly all text is ASCII, for which mbrtowc would slow a large report by half. */
+    if (isascii(*text))
+        return (*code = (unsigned char)*text) != 0;
+    size_t length = mbrtowc(code, text, strnlen(text, 4), &(mbstate_t){0});
+    return length > 4 || *code > 0x10ffff ? 0 : length;
 }
 
 static char *text_clean(const char *text, bool escape_controls)
 {
     char *clean = xcalloc(strlen(text) + 1, 4), *end = clean;
+    locale_t before = uselocale(text_locale());
     while (*text) {
-        uint32_t code;
+        wchar_t code;
         size_t length = character_decode(text, &code);
         if (!length)
             end = stpcpy(end, "\xef\xbf\xbd");
         else if (escape_controls && (code < 0x20 || (code >= 0x7f && code < 0xa0)))
-            end += snprintf(end, 5, "\\x%02x", code);
+            end += snprintf(end, 5, "\\x%02x", (unsigned)code);
         else
             end = mempcpy(end, text, length);
         text += length ? length : 1;
     }
+    uselocale(before);
     return xrealloc(clean, (size_t)(end - clean) + 1, 1);
 }
 
@@ -87,6 +88,36 @@ char *text_to_utf8(const char *text)
 char *text_to_printable(const char *text)
 {
     return text_clean(text, true);
+}
+
+/* Steps over the characters that fit in *columns, and takes their width off it. As in libsmartcols,
+ * a character that libc does not know has no width. */
+static const char *columns_consume(const char *text, size_t *columns)
+{
+    locale_t before = uselocale(text_locale());
+    wchar_t code;
+    for (size_t length; (length = character_decode(text, &code)); text += length) {
+        int width = wcwidth(code);
+        if (width > 0 && (size_t)width > *columns)
+            break;
+        *columns -= (size_t)MAX(width, 0);
+    }
+    uselocale(before);
+    return text;
+}
+
+size_t text_width(const char *text)
+{
+    char *printable = text_to_printable(text);
+    size_t left = SIZE_MAX;
+    columns_consume(printable, &left);
+    free(printable);
+    return SIZE_MAX - left;
+}
+
+const char *text_fit(const char *printable, size_t columns)
+{
+    return columns_consume(printable, &columns);
 }
 
 int choice_parse(const char *const *choices, const char *word, struct error *error)
@@ -103,7 +134,7 @@ int choice_parse(const char *const *choices, const char *word, struct error *err
     return -1;
 }
 
-/* Levenshtein's distance, ignoring case; b is shorter than the row. */
+/* Levenshtein's distance, ignoring case. The row is scratch space for strlen(b) + 1 items. */
 static size_t edit_distance(const char *a, const char *b, size_t *row)
 {
     size_t length = strlen(b);

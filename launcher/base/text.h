@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#include <locale.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -18,11 +19,21 @@ char *text_trim(char *text);
 /* Shortens UTF-8 text in place to at most that many bytes, without splitting a character. */
 void text_cut(char *text, size_t max_bytes);
 
+/* C.UTF-8, under which text is decoded and measured whatever the user's locale. NULL where it is
+ * not installed; the functions below need it, so main checks. */
+locale_t text_locale(void);
+
 /* A copy in which each byte that is not UTF-8 has become U+FFFD. */
 char *text_to_utf8(const char *text);
 
 /* As text_to_utf8, with control characters written as \xNN, so that a terminal only shows them. */
 char *text_to_printable(const char *text);
+
+/* The columns that the text's printable form takes on a terminal. */
+size_t text_width(const char *text);
+
+/* The first character of a printable text that does not fit in that many columns, or its end. */
+const char *text_fit(const char *printable, size_t columns);
 
 /* The index of word in choices, which ends with NULL. Otherwise -1, and an error that lists them.
  */

@@ -1,25 +1,18 @@
 #include "cli/help.h"
 
-#include <stdio.h>
-#include <string.h>
+#include "writers/text/terminal.h"
 
-enum { HELP_COLUMN = 26, LINE_COLUMNS = 80 };
+enum { HELP_COLUMN = 26 };
 
 static void entry_print(const char *term, const char *text, int indent)
 {
     int column = printf("  %s", term);
-    if (column > indent - 2)
-        column = LINE_COLUMNS;
-    while (*text) {
-        int length = (int)strcspn(text, " ");
-        if (column + 1 + length > LINE_COLUMNS) {
-            putchar('\n');
-            column = 0;
-        }
-        column += printf("%*s%.*s", column < indent ? indent - column : 1, "", length, text);
-        text += length + (text[length] == ' ');
+    if (column > indent - 2) {
+        putchar('\n');
+        column = 0;
     }
-    putchar('\n');
+    printf("%*s", indent - column, "");
+    terminal_wrap(stdout, TONE_PLAIN, text, indent, indent);
 }
 
 char *help_option_synopsis(const struct option_spec *option)

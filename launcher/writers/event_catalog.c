@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "model/event_catalog.h"
 #include "writers/text/escape.h"
-#include "writers/text/grid.h"
 #include "writers/text/json_value.h"
+#include "writers/text/paragraph.h"
 
 #include <string.h>
 
@@ -48,9 +48,10 @@ static void table_write(FILE *stream, const void *data)
     if (reasons.keys.count || catalog->warnings.count)
         fputc('\n', stream);
     for (uint32_t id = 0; id < reasons.keys.count; id++)
-        terminal_paragraph(stream, TONE_PLAIN, "[%u] %s", id + 1, intern_text(&reasons, id));
+        paragraph_print(stream, GRID_TERMINAL, TONE_PLAIN, "[%u] %s", id + 1,
+                        intern_text(&reasons, id));
     ARRAY_EACH (warning, &catalog->warnings)
-        terminal_paragraph(stream, TONE_WARNING, "warning: %s", *warning);
+        paragraph_print(stream, GRID_TERMINAL, TONE_WARNING, "warning: %s", *warning);
     intern_free(&reasons);
 }
 

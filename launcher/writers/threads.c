@@ -110,7 +110,7 @@ static void table_write(FILE *stream, const void *data)
         if (view != views->items)
             putc('\n', stream);
         if (view->title)
-            terminal_paragraph(stream, TONE_STRONG, "%s", view->title);
+            terminal_paragraph(stream, TONE_STRONG, 0, view->title);
         view_print(stream, view);
     }
 }

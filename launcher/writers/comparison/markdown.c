@@ -3,27 +3,20 @@
 #include "writers/comparison/formats.h"
 #include "writers/comparison/view.h"
 #include "writers/text/escape.h"
+#include "writers/text/grid.h"
 
 /* GitHub refuses a comment of more than 65,536 characters. The rest is room for closing lines. */
 enum { COMMENT_BYTES = 64000, NOTICES_MAX = 10 };
 
-/* Takes back what was written since start, if the comment has grown too long. */
-static bool comment_keeps(FILE *comment, long start)
-{
-    if (ftell(comment) <= COMMENT_BYTES)
-        return true;
-    fseek(comment, start, SEEK_SET);
-    return false;
-}
-
-/* Takes over the text. */
+/* Frees the text. A line that makes the comment too long is taken back. */
 static void line_write(FILE *comment, const char *before, char *text, const char *after)
 {
     long start = ftell(comment);
     fputs(before, comment);
     escape_markdown(comment, text);
     fputs(after, comment);
-    comment_keeps(comment, start);
+    if (ftell(comment) > COMMENT_BYTES)
+        fseek(comment, start, SEEK_SET);
     free(text);
 }
 
@@ -35,50 +28,43 @@ static void notices_write(FILE *comment, const char *lead, const string_list *no
         fprintf(comment, "%s%zu more are left out.\n\n", lead, notices->count - NOTICES_MAX);
 }
 
-static void cell_write(FILE *comment, const char *text, bool strong)
+static void row_add(struct grid *grid, const struct comparison_row *row)
 {
-    fputs(strong ? " **" : " ", comment);
-    escape_markdown(comment, text);
-    fputs(strong ? "** |" : " |", comment);
-}
-
-static void row_write(FILE *comment, const struct comparison_row *row, bool notes)
-{
-    bool strong = view_row_tone(row) == TONE_BAD || view_row_tone(row) == TONE_GOOD;
-    fputc('|', comment);
-    cell_write(comment, row->benchmark, false);
-    cell_write(comment, row->metric, false);
-    cell_write(comment, verdict_names[row->verdict], strong);
-    cell_write(comment, view_change(row).text, strong);
-    cell_write(comment, view_interval(row).text, false);
-    cell_write(comment, view_value(row, SIDE_BASE).text, false);
-    cell_write(comment, view_value(row, SIDE_NEW).text, false);
-    if (notes)
-        cell_write(comment, row->note ? row->note : "", false);
-    fputc('\n', comment);
+    bool changed = view_row_tone(row) == TONE_BAD || view_row_tone(row) == TONE_GOOD;
+    grid_text(grid, row->benchmark);
+    grid_text(grid, row->metric);
+    grid_text(grid, verdict_names[row->verdict]);
+    grid_tone(grid, changed ? TONE_STRONG : TONE_PLAIN);
+    grid_text(grid, view_change(row).text);
+    grid_tone(grid, changed ? TONE_STRONG : TONE_PLAIN);
+    grid_text(grid, view_interval(row).text);
+    grid_text(grid, view_value(row, SIDE_BASE).text);
+    grid_text(grid, view_value(row, SIDE_NEW).text);
+    grid_text(grid, row->note);
 }
 
 static void section_write(FILE *comment, const struct view_section *section)
 {
-    bool notes = false;
-    for (size_t i = 0; i < section->count; i++)
-        notes |= section->rows[i]->note != NULL;
+    static const struct grid_column columns[] = {
+        {"benchmark"},
+        {"metric"},
+        {"verdict"},
+        {"change", .numeric = true},
+        {"interval", .numeric = true},
+        {"base", .numeric = true},
+        {"new", .numeric = true},
+        {"note", .optional = true},
+    };
     if (section->folded)
         fprintf(comment, "<details><summary>%s (%zu)</summary>\n\n", section->title,
                 section->count);
-    fprintf(comment,
-            "| benchmark | metric | verdict | change | interval | base | new |%s\n"
-            "|---|---|---|--:|--:|--:|--:|%s\n",
-            notes ? " note |" : "", notes ? "---|" : "");
-    for (size_t i = 0; i < section->count; i++) {
-        long start = ftell(comment);
-        row_write(comment, section->rows[i], notes);
-        if (!comment_keeps(comment, start)) {
-            fprintf(comment, "\n%zu more rows do not fit in a comment; JSON and HTML have all.\n",
-                    section->count - i);
-            break;
-        }
-    }
+    struct grid *grid = grid_open(comment, GRID_MARKDOWN, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < section->count; i++)
+        row_add(grid, section->rows[i]);
+    size_t left_out = grid_close_within(grid, COMMENT_BYTES);
+    if (left_out)
+        fprintf(comment, "\n%zu more rows do not fit in a comment; JSON and HTML have all.\n",
+                left_out);
     fputs(section->folded ? "\n</details>\n\n" : "\n", comment);
 }
 

@@ -24,7 +24,7 @@ static void table_write(FILE *stream, const void *data)
         if (table != tables->items)
             putc('\n', stream);
         if (table->title)
-            terminal_paragraph(stream, TONE_STRONG, "%s", table->title);
+            terminal_paragraph(stream, TONE_STRONG, 0, table->title);
         hot_text_print(stream, GRID_TERMINAL, table);
     }
 }

@@ -1,5 +1,6 @@
 #include "writers/result/html_timeline.h"
 
+#include "base/text.h"
 #include "model/metric_traits.h"
 #include "writers/text/escape.h"
 #include "writers/text/number_format.h"
@@ -66,7 +67,7 @@ static void spans_print(const struct chart *chart)
         double width =
             stretch_print(chart, span->warmup ? "warmup" : "measured", name, (double)span->start_ns,
                           (double)span->end_ns, 0, chart->bottom);
-        if (width < (double)(terminal_text_width(name) + 1) * CHARACTER_WIDTH)
+        if (width < (double)(text_width(name) + 1) * CHARACTER_WIDTH)
             continue;
         fprintf(chart->stream, "<text x=\"%.1f\" y=\"15\">",
                 chart_x(chart, (double)span->start_ns) + 4);

@@ -4,11 +4,10 @@
 #include "model/window_values.h"
 #include "writers/result/wording.h"
 
-#include <sys/param.h>
-
-enum { INDENT = 2, GAP = 2 };
+enum { INDENT = 2 };
 enum column { NAME, PER_OP, MARGIN, BOUNDS, RANGE, TOTAL, CHART, COLUMN_COUNT };
 
+/* In order of importance: the last ones give way to long names. */
 static const struct grid_column columns[] = {
     [NAME] = {"metric", .wraps = true},
     [PER_OP] = {"per op", .numeric = true},
@@ -43,31 +42,6 @@ static struct figure cell_figure(const struct benchmark *benchmark, const struct
     return (struct figure){""};
 }
 
-static size_t column_width(const struct benchmark *benchmark, enum column column)
-{
-    size_t width = 0;
-    ARRAY_EACH (metric, &benchmark->metrics) {
-        if (!metric_has_value(metric))
-            continue;
-        struct figure figure = cell_figure(benchmark, metric, column);
-        size_t cell = terminal_text_width(column == NAME ? metric->info.key : figure.text);
-        width = MAX(width, cell);
-    }
-    return width ? GAP + MAX(width, terminal_text_width(columns[column].title)) : 0;
-}
-
-/* The columns stand in order of importance, so the last ones give way to long names. */
-static enum column last_fitting_column(const struct benchmark *benchmark)
-{
-    size_t width = INDENT;
-    for (enum column column = NAME; column <= TOTAL && benchmark->ops > 0; column++) {
-        width += column_width(benchmark, column);
-        if (column > MARGIN && width - GAP > TERMINAL_COLUMNS)
-            return column - 1;
-    }
-    return TOTAL;
-}
-
 static struct grid *indented_grid_open(FILE *stream, enum grid_style style,
                                        const struct grid_column *declared, size_t count)
 {
@@ -79,16 +53,15 @@ static struct grid *indented_grid_open(FILE *stream, enum grid_style style,
 void metric_grid_print(FILE *stream, enum grid_style style, const struct benchmark *benchmark,
                        metric_chart *chart)
 {
-    if (!column_width(benchmark, PER_OP))
-        return;
-    enum column last = style == GRID_TERMINAL ? last_fitting_column(benchmark) : TOTAL;
-    struct grid *grid = indented_grid_open(stream, style, columns, COLUMN_COUNT);
+    struct grid *grid = NULL;
     ARRAY_EACH (metric, &benchmark->metrics) {
         if (!metric_has_value(metric))
             continue;
+        if (!grid)
+            grid = indented_grid_open(stream, style, columns, COLUMN_COUNT);
         grid_text(grid, metric->info.key);
         for (enum column column = PER_OP; column <= TOTAL; column++) {
-            grid_text(grid, column <= last ? cell_figure(benchmark, metric, column).text : NULL);
+            grid_text(grid, cell_figure(benchmark, metric, column).text);
             if (column == PER_OP)
                 grid_tone(grid, metric->info.status == METRIC_COUNTED ? TONE_STRONG : TONE_WARNING);
         }
@@ -96,6 +69,11 @@ void metric_grid_print(FILE *stream, enum grid_style style, const struct benchma
         grid_markup(grid, markup);
         free(markup);
     }
+    if (!grid)
+        return;
+    /* Without operations, the total is all there is to show. */
+    if (style == GRID_TERMINAL && benchmark->ops > 0)
+        grid_drop_columns(grid, BOUNDS);
     grid_close(grid);
 }
 

@@ -1,7 +1,6 @@
 #include "writers/result/short_titles.h"
 
 #include "base/text.h"
-#include "writers/text/terminal.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -43,7 +42,7 @@ static struct short_titles titles_without(const struct result *result, size_t pr
             if (!pair_list_get(params, param->key))
                 pair_list_set(&rest.params, param->key, param->value);
         char *title = benchmark_title(&rest);
-        size_t width = terminal_text_width(title);
+        size_t width = text_width(title);
         *array_push(&titles.texts) = title;
         titles.width = MAX(titles.width, width);
         pair_list_free(&rest.params);

@@ -1,31 +1,23 @@
 #include "writers/result/summary_table.h"
 
-#include "base/memory_text.h"
 #include "writers/result/metric_grid.h"
 #include "writers/result/short_titles.h"
 #include "writers/result/wording.h"
-#include "writers/text/escape.h"
 #include "writers/text/paragraph.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 enum { SEPARATE_TABLES_MAX = 12, GAP = 2, PAGE_COLUMNS = 116, CELL_COLUMNS = 16 };
 
 /* A metric or a ratio. */
 struct summary_column {
     const char *name;
-    bool nonzero;
-    size_t count, width;
+    size_t zeros; /* the benchmarks in which it is 0 */
 };
 
-struct overview {
-    FILE *stream;
-    enum grid_style style;
-    const struct result *result;
-    struct short_titles titles;
+struct summary_columns {
     struct intern names;
-    ARRAY(struct summary_column) series;
+    ARRAY(struct summary_column) list;
 };
 
 bool summary_table_is_preferred(const struct result *result)
@@ -56,119 +48,72 @@ static struct figure cell_figure(const struct benchmark *benchmark, const char *
     return (struct figure){"-"};
 }
 
-static void series_note(struct overview *overview, const struct benchmark *benchmark,
-                        const char *name, double value)
+static void column_count_value(struct summary_columns *columns, const char *name, double value)
 {
-    uint32_t id = intern_add(&overview->names, name, strlen(name));
-    struct summary_column *series =
-        id < overview->series.count ? &overview->series.items[id] : array_push(&overview->series);
-    if (!series->count++)
-        *series = (struct summary_column){name, .count = 1, .width = terminal_text_width(name)};
-    size_t width = terminal_text_width(cell_figure(benchmark, name).text);
-    series->width = MAX(series->width, width);
-    series->nonzero |= value != 0;
+    uint32_t id = intern_add(&columns->names, name, strlen(name));
+    if (id == columns->list.count)
+        array_push(&columns->list)->name = name;
+    columns->list.items[id].zeros += value == 0;
 }
 
-static void series_collect(struct overview *overview)
+static struct summary_columns columns_collect(const struct result *result)
 {
-    ARRAY_EACH (each, &overview->result->benchmarks)
+    struct summary_columns columns = {0};
+    ARRAY_EACH (each, &result->benchmarks)
         ARRAY_EACH (metric, &(*each)->metrics)
             if (metric_has_value(metric))
-                series_note(overview, *each, metric->info.key, metric->per_op);
-    ARRAY_EACH (each, &overview->result->benchmarks)
+                column_count_value(&columns, metric->info.key, metric->per_op);
+    ARRAY_EACH (each, &result->benchmarks)
         ARRAY_EACH (derived, &(*each)->derived)
-            series_note(overview, *each, derived->name, derived->value);
+            column_count_value(&columns, derived->name, derived->value);
+    return columns;
 }
 
-static void title_add(const struct overview *overview, struct grid *grid, size_t index)
+/* Columns after the first that are 0 in every benchmark are left out, and named in zeros. */
+static void table_print(FILE *stream, enum grid_style style, const struct result *result,
+                        const string_list *titles, string_list *zeros)
 {
-    const char *title = overview->titles.texts.items[index];
-    if (overview->style != GRID_HTML) {
-        grid_text(grid, title);
-        return;
+    struct summary_columns all = columns_collect(result);
+    ARRAY(struct grid_column) columns = {0};
+    *array_push(&columns) = (struct grid_column){"benchmark", .wraps = true};
+    ARRAY_EACH (column, &all.list) {
+        if (column != all.list.items && column->zeros == titles->count)
+            string_list_add(zeros, column->name);
+        else
+            *array_push(&columns) = (struct grid_column){column->name, .numeric = true};
     }
-    struct memory_text link;
-    FILE *stream = memory_text_open(&link);
-    fprintf(stream, "<a href=\"#benchmark-%zu\">", index + 1);
-    escape_html(stream, title);
-    fputs("</a>", stream);
-    grid_markup(grid, memory_text_close(&link));
-    free(link.text);
-}
-
-static void panel_print(const struct overview *overview, const struct grid_column *columns,
-                        size_t count)
-{
-    struct grid *grid = grid_open(overview->stream, overview->style, columns, count);
-    for (size_t row = 0; row < overview->titles.texts.count; row++) {
-        title_add(overview, grid, row);
-        const struct benchmark *benchmark = overview->result->benchmarks.items[row];
-        for (size_t i = 1; i < count; i++)
-            grid_text(grid, cell_figure(benchmark, columns[i].title).text);
+    struct grid *grid = grid_open(stream, style, columns.items, columns.count);
+    for (size_t row = 0; row < titles->count; row++) {
+        grid_text(grid, titles->items[row]);
+        grid_link(grid, figure_format("#benchmark-%zu", row + 1).text);
+        for (size_t i = 1; i < columns.count; i++)
+            grid_text(grid,
+                      cell_figure(result->benchmarks.items[row], columns.items[i].title).text);
     }
-    grid_close(grid);
-    putc('\n', overview->stream);
-}
-
-static bool series_is_all_zero(const struct overview *overview, const struct summary_column *series)
-{
-    return !series->nonzero && series->count == overview->titles.texts.count &&
-           series != overview->series.items;
-}
-
-static void panels_print(const struct overview *overview)
-{
-    size_t page = overview->style == GRID_TERMINAL ? TERMINAL_COLUMNS : PAGE_COLUMNS;
-    size_t title_width = MAX(overview->titles.width, strlen("benchmark"));
-    size_t width = title_width, count = 1;
-    struct grid_column *columns = xcalloc(overview->series.count + 1, sizeof *columns);
-    columns[0] = (struct grid_column){"benchmark", .wraps = true};
-    ARRAY_EACH (series, &overview->series) {
-        if (series_is_all_zero(overview, series))
-            continue;
-        if (count > 1 && width + GAP + series->width > page) {
-            panel_print(overview, columns, count);
-            count = 1;
-            width = title_width;
-        }
-        columns[count++] = (struct grid_column){series->name, .numeric = true};
-        width += GAP + series->width;
-    }
-    panel_print(overview, columns, count);
-    free(columns);
-}
-
-static void heading_print(const struct overview *overview)
-{
-    const struct short_titles *titles = &overview->titles;
-    bool repeated = false;
-    ARRAY_EACH (each, &overview->result->benchmarks)
-        repeated |= (*each)->runs.count > 1;
-    paragraph_print(overview->stream, overview->style, TONE_STRONG,
-                    "%zu benchmarks, per operation%s", titles->texts.count,
-                    repeated ? ", with 95% intervals over runs" : "");
-    if (titles->shared)
-        paragraph_print(overview->stream, overview->style, TONE_MUTED, "each is %s",
-                        titles->shared);
+    grid_close_split(grid, style == GRID_TERMINAL ? TERMINAL_COLUMNS : PAGE_COLUMNS);
+    putc('\n', stream);
+    array_free(&columns);
+    intern_free(&all.names);
+    array_free(&all.list);
 }
 
 void summary_table_print(FILE *stream, enum grid_style style, const struct result *result)
 {
-    struct overview overview = {stream, style, result, short_titles_make(result)};
-    series_collect(&overview);
-    heading_print(&overview);
-    panels_print(&overview);
+    struct short_titles titles = short_titles_make(result);
+    bool repeated = false;
+    ARRAY_EACH (each, &result->benchmarks)
+        repeated |= (*each)->runs.count > 1;
+    paragraph_print(stream, style, TONE_STRONG, "%zu benchmarks, per operation%s",
+                    titles.texts.count, repeated ? ", with 95% intervals over runs" : "");
+    if (titles.shared)
+        paragraph_print(stream, style, TONE_MUTED, "each is %s", titles.shared);
 
     string_list zeros = {0};
-    ARRAY_EACH (series, &overview.series)
-        if (series_is_all_zero(&overview, series))
-            string_list_add(&zeros, series->name);
-    char *names = string_list_join(&zeros, ", ");
-    if (zeros.count)
+    table_print(stream, style, result, &titles.texts, &zeros);
+    if (zeros.count) {
+        char *names = string_list_take_joined(&zeros, ", ");
         paragraph_print(stream, style, TONE_PLAIN, "0 in every benchmark: %s", names);
-    free(names);
-    string_list_free(&zeros);
-    short_titles_free(&overview.titles);
-    intern_free(&overview.names);
-    array_free(&overview.series);
+        free(names);
+    }
+    short_titles_free(&titles);
 }

@@ -59,7 +59,7 @@ static void title_print(FILE *stream, enum grid_style style, const struct benchm
         escape_markdown(stream, title);
         fputs("\n\n", stream);
     } else {
-        terminal_paragraph(stream, TONE_STRONG, "%s", title);
+        terminal_paragraph(stream, TONE_STRONG, 0, title);
     }
     free(title);
 }

@@ -5,18 +5,23 @@
 #include "writers/text/number_format.h"
 
 #include <libsmartcols/libsmartcols.h>
-#include <locale.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/param.h>
 
-#define GAP "  "
-
-enum { WRAPPED_COLUMNS_MIN = 16 };
+enum { GAP = 2, WRAPPED_COLUMNS_MIN = 16, NAME_COLUMNS_MIN = 8 };
 
 struct cell {
-    char *text;
+    char *text, *link;
     enum tone tone;
     bool verbatim;
+};
+
+struct line_between {
+    size_t next_row;
+    enum tone tone;
+    int indent;
+    char *text;
 };
 
 struct grid {
@@ -25,8 +30,11 @@ struct grid {
     const struct grid_column *columns;
     size_t column_count, added;
     int indent;
+    size_t gap, name_width_max;
     bool *shown;
+    size_t *widths;
     ARRAY(struct cell) cells; /* the titles, then row after row; CSV is written at once instead */
+    ARRAY(struct line_between) lines;
 };
 
 static void csv_cell_print(struct grid *grid, size_t column, const char *text, bool verbatim)
@@ -42,19 +50,24 @@ static void cell_add(struct grid *grid, const char *text, bool verbatim)
 {
     bool title = grid->added < grid->column_count;
     size_t column = grid->added++ % grid->column_count;
-    grid->shown[column] |= title ? !grid->columns[column].optional : *text != '\0';
-    if (grid->style == GRID_CSV)
+    if (grid->style == GRID_CSV) {
         csv_cell_print(grid, column, text, verbatim);
-    else
-        *array_push(&grid->cells) = (struct cell){xstrdup(text), TONE_PLAIN, verbatim};
+        return;
+    }
+    size_t width = text_width(text);
+    grid->widths[column] = MAX(grid->widths[column], width);
+    grid->shown[column] |= title ? !grid->columns[column].optional : *text != '\0';
+    *array_push(&grid->cells) = (struct cell){.text = xstrdup(text), .verbatim = verbatim};
 }
 
 struct grid *grid_open(FILE *stream, enum grid_style style, const struct grid_column *columns,
                        size_t column_count)
 {
     struct grid *grid = xcalloc(1, sizeof *grid);
-    *grid = (struct grid){stream, style, columns, column_count};
+    *grid =
+        (struct grid){stream, style, columns, column_count, .gap = GAP, .name_width_max = SIZE_MAX};
     grid->shown = xcalloc(column_count, sizeof *grid->shown);
+    grid->widths = xcalloc(column_count, sizeof *grid->widths);
     for (size_t i = 0; i < column_count; i++)
         grid_text(grid, columns[i].title);
     return grid;
@@ -96,6 +109,43 @@ void grid_tone(struct grid *grid, enum tone tone)
         array_last(&grid->cells)->tone = tone;
 }
 
+void grid_link(struct grid *grid, const char *target)
+{
+    xreplace(&array_last(&grid->cells)->link, target);
+}
+
+void grid_line(struct grid *grid, enum tone tone, int indent, const char *text)
+{
+    *array_push(&grid->lines) =
+        (struct line_between){grid->added / grid->column_count, tone, indent, xstrdup(text)};
+}
+
+static size_t table_width(const struct grid *grid)
+{
+    size_t width = (size_t)grid->indent;
+    for (size_t i = 0; i < grid->column_count; i++)
+        width += grid->shown[i] ? grid->widths[i] + grid->gap : 0;
+    return width - grid->gap;
+}
+
+void grid_drop_columns(struct grid *grid, size_t kept)
+{
+    for (size_t i = grid->column_count; i > kept && table_width(grid) > TERMINAL_COLUMNS; i--)
+        grid->shown[i - 1] = false;
+}
+
+void grid_squeeze(struct grid *grid)
+{
+    if (table_width(grid) > TERMINAL_COLUMNS)
+        grid->gap = 1;
+    size_t others = table_width(grid) - grid->widths[0];
+    grid->name_width_max = MAX(others + NAME_COLUMNS_MIN, TERMINAL_COLUMNS) - others;
+    /* libsmartcols sizes a column by its cells, so a blank title sets the width. */
+    size_t width = MIN(MAX(grid->widths[0], NAME_COLUMNS_MIN), grid->name_width_max);
+    free(grid->cells.items[0].text);
+    grid->cells.items[0].text = xasprintf("%*s", (int)width, "");
+}
+
 static void markdown_row_print(const struct grid *grid, const struct cell *row)
 {
     for (size_t i = 0; i < grid->column_count; i++) {
@@ -109,15 +159,23 @@ static void markdown_row_print(const struct grid *grid, const struct cell *row)
     fputs("|\n", grid->stream);
 }
 
-static void markdown_print(const struct grid *grid, size_t rows)
+/* Returns how many rows it left out so that the stream ends at max_bytes at most; 0 is no limit. */
+static size_t markdown_print(const struct grid *grid, size_t rows, long max_bytes)
 {
     markdown_row_print(grid, grid->cells.items);
     for (size_t i = 0; i < grid->column_count; i++)
         if (grid->shown[i])
             fputs(grid->columns[i].numeric ? "| ---: " : "| --- ", grid->stream);
     fputs("|\n", grid->stream);
-    for (size_t row = 1; row < rows; row++)
+    for (size_t row = 1; row < rows; row++) {
+        long start = max_bytes ? ftell(grid->stream) : 0;
         markdown_row_print(grid, &grid->cells.items[row * grid->column_count]);
+        if (max_bytes && ftell(grid->stream) > max_bytes) {
+            fseek(grid->stream, start, SEEK_SET);
+            return rows - row;
+        }
+    }
+    return 0;
 }
 
 static void html_row_print(const struct grid *grid, const struct cell *row, const char *tag)
@@ -129,11 +187,13 @@ static void html_row_print(const struct grid *grid, const struct cell *row, cons
             continue;
         fprintf(grid->stream, "<%s class=\"%s%s\">", tag,
                 grid->columns[i].numeric ? "number" : "text", classes[row[i].tone]);
+        if (row[i].link)
+            fprintf(grid->stream, "<a href=\"%s\">", row[i].link);
         if (row[i].verbatim)
             fputs(row[i].text, grid->stream);
         else
             escape_html(grid->stream, row[i].text);
-        fprintf(grid->stream, "</%s>", tag);
+        fprintf(grid->stream, "%s</%s>", row[i].link ? "</a>" : "", tag);
     }
     fputs("</tr>\n", grid->stream);
 }
@@ -148,6 +208,11 @@ static void html_print(const struct grid *grid, size_t rows)
     fputs("</tbody></table></div>\n", grid->stream);
 }
 
+static bool name_is_too_wide(const struct grid *grid, const struct cell *row)
+{
+    return text_width(row->text) > grid->name_width_max;
+}
+
 static void smartcols_row_add(const struct grid *grid, const struct cell *row,
                               struct libscols_table *table)
 {
@@ -155,37 +220,24 @@ static void smartcols_row_add(const struct grid *grid, const struct cell *row,
     for (size_t i = 0, place = 0; i < grid->column_count; i++) {
         if (!grid->shown[i])
             continue;
-        if (!line || scols_line_refer_data(line, place, text_to_printable(row[i].text)) < 0)
+        const char *text = i == 0 && name_is_too_wide(grid, row) ? "" : row[i].text;
+        if (!line || scols_line_refer_data(line, place, text_to_printable(text)) < 0)
             alloc_failed();
         enum tone tone = row == grid->cells.items ? TONE_MUTED : row[i].tone;
-        if (tone != TONE_PLAIN && *row[i].text)
+        if (tone != TONE_PLAIN && *text)
             scols_cell_set_color(scols_line_get_cell(line, place), terminal_tone(tone));
         place++;
     }
 }
 
-static size_t column_width(const struct grid *grid, size_t rows, size_t column)
-{
-    size_t widest = 0;
-    for (size_t row = 0; row < rows; row++) {
-        size_t width =
-            terminal_text_width(grid->cells.items[row * grid->column_count + column].text);
-        widest = MAX(widest, width);
-    }
-    return widest;
-}
-
 /* The width to which the table is narrowed, or 0. libsmartcols would squeeze a wrapping column down
  * to one letter, which is harder to read than a line that runs over. */
-static size_t narrowed_width(const struct grid *grid, size_t rows)
+static size_t narrowed_width(const struct grid *grid)
 {
-    size_t terminal = terminal_width(grid->stream), least = (size_t)grid->indent;
-    for (size_t i = 0; terminal && i < grid->column_count; i++) {
-        size_t widest = column_width(grid, rows, i);
-        if (grid->shown[i])
-            least += (i ? strlen(GAP) : 0) +
-                     (grid->columns[i].wraps ? MIN(widest, WRAPPED_COLUMNS_MIN) : widest);
-    }
+    size_t terminal = terminal_width(grid->stream), least = table_width(grid);
+    for (size_t i = 0; i < grid->column_count; i++)
+        if (grid->shown[i] && grid->columns[i].wraps && grid->widths[i] > WRAPPED_COLUMNS_MIN)
+            least -= grid->widths[i] - WRAPPED_COLUMNS_MIN;
     return least < terminal ? terminal - (size_t)grid->indent : 0;
 }
 
@@ -194,7 +246,7 @@ static struct libscols_table *smartcols_build(const struct grid *grid, size_t ro
     struct libscols_table *table = scols_new_table();
     if (!table)
         alloc_failed();
-    size_t width = narrowed_width(grid, rows);
+    size_t width = narrowed_width(grid);
     bool narrowed = false;
     for (size_t i = 0; i < grid->column_count; i++) {
         if (!grid->shown[i])
@@ -211,52 +263,25 @@ static struct libscols_table *smartcols_build(const struct grid *grid, size_t ro
     scols_table_enable_colors(table, terminal_has_color(grid->stream));
     scols_table_enable_noheadings(table, true);
     scols_table_enable_noencoding(table, true);
-    scols_table_set_column_separator(table, GAP);
+    scols_table_set_column_separator(table, grid->gap == GAP ? "  " : " ");
     for (size_t row = 0; row < rows; row++)
         smartcols_row_add(grid, &grid->cells.items[row * grid->column_count], table);
     return table;
 }
 
-static void plain_row_print(const struct grid *grid, const struct cell *row, const size_t *widths)
+/* Prints the headings and notes above the row. *next is the first that is not yet printed. */
+static void lines_print(const struct grid *grid, size_t row, size_t *next)
 {
-    int spaces = grid->indent;
-    for (size_t i = 0; i < grid->column_count; i++) {
-        if (!grid->shown[i])
-            continue;
-        int padding = (int)(widths[i] - terminal_text_width(row[i].text));
-        spaces += grid->columns[i].numeric ? padding : 0;
-        if (*row[i].text) {
-            fprintf(grid->stream, "%*s", spaces, "");
-            escape_terminal(grid->stream, row[i].text);
-            spaces = 0;
-        }
-        spaces += (grid->columns[i].numeric ? 0 : padding) + (int)strlen(GAP);
+    for (; *next < grid->lines.count && grid->lines.items[*next].next_row <= row; ++*next) {
+        const struct line_between *line = &grid->lines.items[*next];
+        terminal_paragraph(grid->stream, line->tone, line->indent, line->text);
     }
-    putc('\n', grid->stream);
-}
-
-/* For a system without a UTF-8 locale, where libsmartcols never returns from measuring a "µ". */
-static void plain_print(const struct grid *grid, size_t rows)
-{
-    size_t *widths = xcalloc(grid->column_count, sizeof *widths);
-    for (size_t i = 0; i < grid->column_count; i++)
-        widths[i] = column_width(grid, rows, i);
-    for (size_t row = 0; row < rows; row++)
-        plain_row_print(grid, &grid->cells.items[row * grid->column_count], widths);
-    free(widths);
 }
 
 static void terminal_print(const struct grid *grid, size_t rows)
 {
     /* Cells are UTF-8 whatever the user's locale, and libsmartcols measures them by the locale. */
-    static locale_t utf8;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    if (!utf8) {
-        plain_print(grid, rows);
-        return;
-    }
-    locale_t before = uselocale(utf8);
+    locale_t before = uselocale(text_locale());
     struct libscols_table *table = smartcols_build(grid, rows);
     char *text = NULL;
     if (scols_print_table_to_string(table, &text) < 0)
@@ -264,14 +289,20 @@ static void terminal_print(const struct grid *grid, size_t rows)
     scols_unref_table(table);
     uselocale(before);
 
-    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+    size_t row = 0, next = 0;
+    for (char *rest = text, *line; (line = strsep(&rest, "\n")); row++) {
+        lines_print(grid, row, &next);
+        const struct cell *name = &grid->cells.items[MIN(row, rows - 1) * grid->column_count];
+        if (name_is_too_wide(grid, name))
+            terminal_paragraph(grid->stream, name->tone, grid->indent, name->text);
         text_trim(line);
         fprintf(grid->stream, "%*s%s\n", grid->indent, "", line);
     }
+    lines_print(grid, rows, &next);
     free(text);
 }
 
-void grid_close(struct grid *grid)
+static void grid_print(struct grid *grid)
 {
     while (grid->added % grid->column_count)
         grid_text(grid, NULL);
@@ -279,12 +310,49 @@ void grid_close(struct grid *grid)
     if (grid->style == GRID_TERMINAL)
         terminal_print(grid, rows);
     else if (grid->style == GRID_MARKDOWN)
-        markdown_print(grid, rows);
+        markdown_print(grid, rows, 0);
     else if (grid->style == GRID_HTML)
         html_print(grid, rows);
-    ARRAY_EACH (cell, &grid->cells)
+}
+
+static void grid_free(struct grid *grid)
+{
+    ARRAY_EACH (cell, &grid->cells) {
         free(cell->text);
+        free(cell->link);
+    }
+    ARRAY_EACH (line, &grid->lines)
+        free(line->text);
     array_free(&grid->cells);
+    array_free(&grid->lines);
     free(grid->shown);
+    free(grid->widths);
     free(grid);
+}
+
+void grid_close(struct grid *grid)
+{
+    grid_print(grid);
+    grid_free(grid);
+}
+
+size_t grid_close_within(struct grid *grid, long max_bytes)
+{
+    size_t left_out = markdown_print(grid, grid->added / grid->column_count, max_bytes);
+    grid_free(grid);
+    return left_out;
+}
+
+void grid_close_split(struct grid *grid, size_t width)
+{
+    memset(grid->shown + 1, false, grid->column_count - 1);
+    for (size_t i = 1; i < grid->column_count; i++) {
+        if (i > 1 && table_width(grid) + grid->gap + grid->widths[i] > width) {
+            grid_print(grid);
+            putc('\n', grid->stream);
+            memset(grid->shown + 1, false, i - 1);
+        }
+        grid->shown[i] = true;
+    }
+    grid_close(grid);
 }

@@ -39,5 +39,27 @@ void grid_markup(struct grid *grid, const char *html);
 /* Colours the cell that was added last. */
 void grid_tone(struct grid *grid, enum tone tone);
 
+/* In HTML, makes the cell that was added last a link to a trusted target. */
+void grid_link(struct grid *grid, const char *target);
+
+/* On a terminal, a heading or a note across the columns, below the rows so far. */
+void grid_line(struct grid *grid, enum tone tone, int indent, const char *text);
+
+/* Leaves out columns from the right, but not the first `kept`, until the finished table fits in
+ * TERMINAL_COLUMNS. */
+void grid_drop_columns(struct grid *grid, size_t kept);
+
+/* Fits the finished table in TERMINAL_COLUMNS: narrows the gaps, and moves each cell of the first
+ * column that is still too wide to a line above its row. That column loses its title. Like
+ * grid_line, this needs one line for each row, so no column may wrap. */
+void grid_squeeze(struct grid *grid);
+
 /* Prints the table and frees the grid. */
 void grid_close(struct grid *grid);
+
+/* The same for Markdown in a memory stream, without the rows that would make the stream longer than
+ * max_bytes. Returns how many those are. */
+size_t grid_close_within(struct grid *grid, long max_bytes);
+
+/* The same, as several tables of at most that width, each of which repeats the first column. */
+void grid_close_split(struct grid *grid, size_t width);

@@ -10,12 +10,9 @@ json_t *json_text(const char *text)
 {
     if (!text)
         return json_null();
-    json_t *value = json_string(text);
-    if (!value) {
-        char *clean = text_to_utf8(text);
-        value = json_string(clean);
-        free(clean);
-    }
+    char *clean = text_to_utf8(text);
+    json_t *value = json_string_nocheck(clean);
+    free(clean);
     return value;
 }
 

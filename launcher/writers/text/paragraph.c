@@ -19,10 +19,8 @@ void paragraph_print(FILE *stream, enum grid_style style, enum tone tone, const 
         fputs(tone == TONE_BAD || tone == TONE_WARNING ? "> " : "", stream);
         escape_markdown(stream, words);
         fputs("\n\n", stream);
-    } else if (*format == ' ') {
-        terminal_paragraph(stream, tone, "  %s", words);
     } else {
-        terminal_paragraph(stream, tone, "%s", words);
+        terminal_paragraph(stream, tone, (int)strspn(format, " "), words);
     }
     free(text);
 }

@@ -19,9 +19,9 @@ const char *terminal_tone(enum tone tone);
 /* The width of the terminal; 0 where the stream is not one. */
 size_t terminal_width(FILE *stream);
 
-/* About how many columns a UTF-8 text takes. */
-size_t terminal_text_width(const char *text);
+/* Prints text, broken between words at TERMINAL_COLUMNS. The cursor is at column, and later lines
+ * start at indent. Control characters are shown, not obeyed. */
+void terminal_wrap(FILE *stream, enum tone tone, const char *text, int column, int indent);
 
-/* Prints a paragraph, broken between words at TERMINAL_COLUMNS. Spaces at its start indent it, and
- * later lines hang by two more. Control characters are shown, not obeyed. */
-void terminal_paragraph(FILE *stream, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+/* The same from the start of a line; later lines are indented by two more than the first. */
+void terminal_paragraph(FILE *stream, enum tone tone, int indent, const char *text);

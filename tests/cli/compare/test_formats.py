@@ -143,3 +143,14 @@ def test_names_stay_text(tmp_path):
     done = perfwrap("compare", *files, status=1)
     assert ODD_SHOWN in done.stdout
     assert "\x1b" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "columns"), [("cafe\u0301", 4), ("\uff76\uff77\uff78", 3), ("\u5927\u5c0f", 4)]
+)
+def test_table_aligns_combining_narrow_and_wide_characters(tmp_path, name, columns):
+    def table(key):
+        side = bench("b", {"time": [5] * 3, key: [7] * 3})
+        return written(save_pair(tmp_path, side, side), "table", status=0)
+
+    assert table(name) == table("Q" * columns).replace("Q" * columns, name)
