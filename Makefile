@@ -36,8 +36,8 @@ BUILD_PACKAGES := gcc libc6-dev libjansson-dev libelf-dev libpfm4-dev libiberty-
 	libsmartcols-dev libxxhash-dev
 UNIT_PACKAGES := libcunit1-dev
 PYTEST_PACKAGES := python3-pytest python3-jsonschema
-CLI_PACKAGES := $(PYTEST_PACKAGES) python3-pytest-xdist python3-yaml g++ git pkgconf
-TEST_PACKAGES := python3-junitparser linux-perf locales cmark-gfm
+TEST_PACKAGES := $(PYTEST_PACKAGES) python3-pytest-xdist python3-yaml python3-junitparser g++ git \
+	pkgconf linux-perf locales cmark-gfm
 TOOLCHAIN_PACKAGES := python3-scipy clang lld mpich libmpich-dev chromium man-db zsh dpkg-dev \
 	$(if $(shell command -v go),,golang-go) $(if $(shell command -v node),,nodejs)
 SANITIZE_PACKAGES := $(UNIT_PACKAGES) clang libclang-rt-dev
@@ -209,8 +209,8 @@ PACKAGES = $(BUILD_PACKAGES) \
 	$(call for_goals,deb,dpkg-dev) \
 	$(call for_goals,jmh deb test-toolchains lint bench,$(JMH_PACKAGES)) \
 	$(call for_goals,test test-unit,$(UNIT_PACKAGES)) \
-	$(call for_goals,test test-cli,$(CLI_PACKAGES) $(TEST_PACKAGES)) \
-	$(call for_goals,test-toolchains,$(CLI_PACKAGES) $(TOOLCHAIN_PACKAGES)) \
+	$(call for_goals,test test-cli test-toolchains,$(TEST_PACKAGES)) \
+	$(call for_goals,test-toolchains,$(TOOLCHAIN_PACKAGES)) \
 	$(call for_goals,test-sanitize,$(SANITIZE_PACKAGES)) \
 	$(call for_goals,test-tsan,$(PYTEST_PACKAGES)) \
 	$(call for_goals,test-pmu,$(PYTEST_PACKAGES) $(PMU_PACKAGES)) \

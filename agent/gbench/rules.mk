@@ -10,7 +10,7 @@ GBENCH_PC := perfwrap-benchmark.pc
 PRELOAD_SOURCES += $(GBENCH_SOURCES) agent/gbench/preload.c
 PRODUCTS += $(BUILD)/$(GBENCH_ARCHIVE) $(BUILD)/$(GBENCH_PC)
 TEST_PACKAGES += libbenchmark-dev
-TOOLCHAIN_PACKAGES += libbenchmark-dev cmake
+TOOLCHAIN_PACKAGES += cmake
 INSTALL_GOALS += install-gbench
 INSTALLED_FILES += $(PREFIX)/lib/$(GBENCH_ARCHIVE) $(PREFIX)/lib/pkgconfig/$(GBENCH_PC)
 

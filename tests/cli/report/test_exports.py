@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 
+import junitparser
 import pytest
 from helpers.machine import need
 from helpers.programs import ROOT, TIMEOUT_S, perfwrap
@@ -72,7 +73,6 @@ def test_markdown_renders_names_as_text_in_headings_and_tables(copies):
 
 
 def test_junit(awkward):
-    junitparser = pytest.importorskip("junitparser")
     *suites, last = junitparser.JUnitXml.fromstring(export(awkward, "junit").encode())
     assert [suite.name for suite in suites] == AWKWARD_NAMES
     _, faults, cycles = suites[0]
