@@ -363,15 +363,7 @@ def test_imported_events_pair_however_they_are_spelt(tmp_path, spelling, usual):
 
 
 def test_options_without_effect_on_files_draw_a_warning(judge):
-    options = [
-        "-g",
-        "--frequency=99",
-        "-v",
-        "-v",
-        "-q",
-        "--warmup=0",
-        "--high-pass=0",
-        "--alpha=.1",
-    ]
-    warned = [line.split()[2] for line in judge(STEADY, STEADY, *options)["stderr"].splitlines()]
+    options = ["-g", "--frequency=99", "-v", "-v", "-q", "--warmup=0", "--ops=2", "--alpha=.1"]
+    lines = judge(STEADY, STEADY, *options)["stderr"].splitlines()
+    warned = [line.split()[2] for line in lines if "only with -c" in line]
     assert warned == ["--call-graph", "--frequency", "--verbose", "--quiet", "--warmup"]
