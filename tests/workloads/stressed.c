@@ -20,7 +20,7 @@ enum { WORKERS = 3, CALLS = 7, DESCRIPTORS = 64 };
 
 enum order { ORDER_NONE, ORDER_STOP, ORDER_REPLACE_DESCRIPTORS, ORDER_SCRIBBLE };
 
-/* test_stress.py has the same fields. */
+/* test_random_faults.py has the same fields. */
 struct account {
     _Atomic int64_t pid;
     _Atomic int64_t closing, closed;  /* windows, counted before their last mark and after it */
