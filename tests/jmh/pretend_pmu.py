@@ -15,12 +15,13 @@ FORKS = [
 ]
 
 
-def metric(event, per_op, benchmark, multiplexed):
+def metric(event, per_op, benchmark, estimated):
     if per_op is None:
         return {"status": "not_counted", "event": event, "reason": "it had no turn"}
     return {
-        "status": "estimated" if multiplexed else "counted",
-        "running": 0.5 if multiplexed else 1,
+        "status": "estimated" if estimated else "counted",
+        **({"reason": "the ring was full"} if estimated else {}),
+        "running": 1,
         "event": event,
         "unit": "count",
         "samples": [[per_op] * len(windows) for windows in benchmark["window_ops"]],

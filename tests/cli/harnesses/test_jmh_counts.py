@@ -156,9 +156,7 @@ def test_cpi_and_ipc_have_perfnorms_labels_and_a_missing_count_is_not_zero(tmp_p
         "IPC": (pytest.approx((2 + 4) / 2), "insns/clk"),
     }
     assert "left out (it had no turn): cycles" in run.printed
-    assert (
-        "estimated (scaled for multiplexing; name fewer events to avoid it): instr" in run.printed
-    )
+    assert "estimated (the ring was full): instructions" in run.printed
 
 
 def java_with_virtual_threads():

@@ -14,7 +14,7 @@ final class SecondaryResults
     {
     }
 
-    /** Those of a result's benchmark. What has no value is left out, and the user is told why. */
+    /** The results for one benchmark. A metric without a value is left out, with a notice. */
     static List<ScalarResult> of(Map<String, Object> benchmark)
     {
         List<ScalarResult> results = new ArrayList<>();
@@ -22,7 +22,7 @@ final class SecondaryResults
         Json.object(benchmark.get("metrics")).forEach((key, value) -> {
             Map<String, Object> metric = Json.object(value);
             Object unit = "count".equals(metric.get("unit")) ? "#" : metric.get("unit");
-            /* The primary score is JMH's word on time. */
+            /* JMH's primary score already gives the time. */
             if (!key.equals("time"))
                 add(results, key, metric.get("per_op"), unit + "/op");
             String remark = remark(metric);
@@ -43,15 +43,14 @@ final class SecondaryResults
                                          AggregationPolicy.AVG));
     }
 
-    /** What JMH's table would hide about a metric, or null. */
+    /** Why a metric is missing or estimated, which JMH's table cannot show; otherwise null. */
     private static String remark(Map<String, Object> metric)
     {
         if (!(metric.get("per_op") instanceof Number))
             return "left out (" + metric.getOrDefault("reason", "no operations") + ")";
         if (!"estimated".equals(metric.get("status")))
             return null;
-        return ((Number)metric.getOrDefault("filtered", 0)).doubleValue() > 0
-            ? "estimated (impossible increments were replaced)"
-            : "estimated (scaled for multiplexing; name fewer events to avoid it)";
+        return metric.containsKey("reason") ? "estimated (" + metric.get("reason") + ")"
+                                            : "estimated";
     }
 }
