@@ -1,6 +1,10 @@
 #include "cli/help.h"
 
+#include "base/text.h"
+#include "cli/message.h"
 #include "writers/text/terminal.h"
+
+#include <string.h>
 
 enum { HELP_COLUMN = 26 };
 
@@ -45,4 +49,13 @@ void help_print_overview(const struct command *const *commands)
     for (; *commands; commands++)
         entry_print((*commands)->name, (*commands)->summary, 12);
     puts("\n'perfwrap SUBCOMMAND --help' lists its options; 'perfwrap --version' the version.");
+}
+
+void help_suggest_subcommand(const struct command *const *commands, const char *word)
+{
+    struct suggestion suggestion = {.word = word};
+    for (; *commands; commands++)
+        suggestion_offer(&suggestion, (*commands)->name);
+    if (suggestion.best[0] && !strchr(word, '/'))
+        message_error("did you mean 'perfwrap %s'?", suggestion.best);
 }

@@ -1,5 +1,7 @@
 /* perfwrap [run]: measure a command. */
+#include "base/text.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "cli/measure_options.h"
 #include "cli/message.h"
 #include "cli/result_output.h"
@@ -49,6 +51,10 @@ static int run_main(int argc, char **argv)
     int status = options_parse(&run_command, argc, argv, &settings, &subject.command);
     if (status == OPTIONS_PARSED)
         status = subject_measure(&settings, &subject);
+    /* In `perfwrap WORD`, a program that was not found may be a misspelt subcommand. */
+    if (status == 127 && !subject.result.runs.count && !text_equal(argv[0], "run") &&
+        text_equal(argv[1], subject.command.items[0]))
+        help_suggest_subcommand(commands, argv[1]);
     result_free(&subject.result);
     string_list_free(&subject.command);
     measure_options_free(&settings.measure);

@@ -86,6 +86,20 @@ def test_commands_that_cannot_run(tmp_path):
     assert "no command" in perfwrap("-q", status=125).stderr
 
 
+def test_a_misspelt_subcommand_gets_a_suggestion(tmp_path):
+    def errors(*words):
+        return perfwrap(*words, status=127, cwd=tmp_path, env={"PATH": str(tmp_path)}).stderr
+
+    assert errors("comapre", "a", "b").splitlines() == [
+        "perfwrap: comapre: command not found; check its spelling and PATH",
+        "perfwrap: did you mean 'perfwrap compare'?",
+    ]
+    (tmp_path / "lost").write_text("#!/bin/sh\nexit 127\n")
+    (tmp_path / "lost").chmod(0o755)
+    for words in ("-- comapre", "run comapre", "./compare", "no-such-command", "lost"):
+        assert "did you mean" not in errors(*words.split()), words
+
+
 def test_strict(measure):
     metrics = benchmark(measure("-e", "cycles,page-faults", "true"))["metrics"]
     assert metrics["page-faults"]["status"] == "counted"
