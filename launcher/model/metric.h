@@ -56,6 +56,7 @@ struct metric {
     double footprint_total;             /* of all marks, taken off or not */
     double raw, enabled_ns, running_ns; /* before scaling, over all runs; NAN unless verbose */
     ARRAY(struct metric_row) rows;
+    bool rows_are_ranks;
 
     /* Follow from the above: set by summary_compute, NAN where they do not apply. */
     double total, ops, per_op, per_second, ci[2], bounds[2];

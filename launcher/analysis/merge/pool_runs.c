@@ -159,6 +159,7 @@ void pool_profiles(struct result *result, struct benchmark *into, const struct b
 static void rows_pool(struct metric *into, bool first, const struct metric *from)
 {
     if (first || (into->rows.count && from->rows.count)) {
+        into->rows_are_ranks = from->rows_are_ranks && (first || into->rows_are_ranks);
         ARRAY_EACH (row, &from->rows) {
             if (first)
                 *array_push(&into->rows) = (struct metric_row){xstrdup(row->name), row->total};

@@ -158,6 +158,7 @@ static void metric_add(struct metric *into, const struct metric *from, long rank
         ARRAY_EACH (run, &from->runs)
             total += isnan(run->total) ? 0 : run->total;
         *array_push(&into->rows) = (struct metric_row){xasprintf("rank %ld", rank), total};
+        into->rows_are_ranks = true;
     }
 }
 

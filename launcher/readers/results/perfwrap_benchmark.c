@@ -1,4 +1,5 @@
 /* A benchmark of a result, with its metrics. */
+#include "base/text.h"
 #include "model/window_values.h"
 #include "readers/results/checked_add.h"
 #include "readers/results/perfwrap.h"
@@ -174,6 +175,9 @@ static int details_read(const json_t *object, struct metric *metric, struct erro
     json_t *total;
     json_object_foreach (json_object_get(object, "rows"), name, total)
         *array_push(&metric->rows) = (struct metric_row){xstrdup(name), json_figure_of(total)};
+    /* The file tells the kind of its rows only by their names, as the schema says. */
+    metric->rows_are_ranks =
+        metric->rows.count && text_starts_with(metric->rows.items[0].name, "rank ");
     return 0;
 }
 

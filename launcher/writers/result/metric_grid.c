@@ -77,11 +77,6 @@ void metric_grid_print(FILE *stream, enum grid_style style, const struct benchma
     grid_close(grid);
 }
 
-static bool metric_has_ranks(const struct metric *metric)
-{
-    return metric->rows.count && text_starts_with(metric->rows.items[0].name, "rank ");
-}
-
 static void raw_row_add(struct grid *grid, const struct metric *metric)
 {
     grid_text(grid, metric->info.key);
@@ -125,7 +120,7 @@ static bool metric_has_detail(const struct metric *metric, enum detail detail)
         return false;
     if (detail == DETAIL_RAW)
         return !isnan(metric->raw);
-    return metric->rows.count && metric_has_ranks(metric) == (detail == DETAIL_RANKS);
+    return metric->rows.count && metric->rows_are_ranks == (detail == DETAIL_RANKS);
 }
 
 bool metric_grid_has_details(const struct benchmark *benchmark)

@@ -2,10 +2,11 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
-from helpers.programs import PERFWRAP, ROOT
+from helpers.programs import PERFWRAP, ROOT, perfwrap
 from helpers.reading import benchmark, load_result, totals, warned
 from helpers.report import report
 from helpers.results import minimal_result
@@ -86,6 +87,13 @@ def test_ranks_form_one_run(merge):
     assert each["metrics"]["faults"]["samples"] == [[3, 1.75]]
     assert each["metrics"]["time"]["samples"] == [[25, 7.5]]
     assert each["metrics"]["faults"]["rows"] == {"rank 0": 50, "rank 1": 80}
+
+
+def test_the_table_gives_the_extremes_of_ranks_also_for_pooled_jobs(merge, tmp_path):
+    merge(*[windows(rank, [[1]], faults=[[10 + rank]]) for rank in (0, 1, 0, 1)])
+    parts = sorted(tmp_path.glob("part-*.json"))
+    assert re.search(r"faults +10 +rank 0 +11 +rank 1", perfwrap("report", *parts[:2]).stdout)
+    assert re.search(r"faults +20 +rank 0 +22 +rank 1", perfwrap("report", *parts).stdout)
 
 
 def test_ranks_with_unlike_windows(merge):
