@@ -17,8 +17,9 @@ static void out_of_memory(void)
     _exit(failure_status);
 }
 
-/* A file that took the place of a closed stream would get what is meant for the stream. The command
- * finds them closed again; reading or printing a result fails as before, and messages are lost. */
+/* Opens /dev/null on each closed standard descriptor, so that no file gets that number and with it
+ * our messages. It is opened the wrong way round, so that reading a result or printing one still
+ * fails, and close-on-exec, so that the measured command finds the descriptor closed. */
 static void streams_reserve(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)

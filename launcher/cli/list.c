@@ -17,7 +17,7 @@ static int list_perform(struct outputs *outputs, const string_list *patterns)
         message_error("list takes one pattern, not %zu; put one with * in quotes", patterns->count);
         return EXIT_ERROR;
     }
-    if (outputs_prepare(outputs, catalog_formats, OUTPUT_STDOUT) < 0)
+    if (outputs_prepare(outputs, event_catalog_formats, OUTPUT_STDOUT) < 0)
         return EXIT_ERROR;
     struct machine machine = MACHINE_REAL;
     struct catalog catalog = {0};

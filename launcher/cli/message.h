@@ -1,4 +1,4 @@
-/* Messages on standard error. Control characters in them are shown, not obeyed. */
+/* Messages on standard error. Control characters are written as \xNN. */
 #pragma once
 
 #include "base/alloc.h"

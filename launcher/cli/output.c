@@ -94,30 +94,31 @@ static int file_prepare(struct output *output, const char *pattern, const struct
 }
 
 static int outputs_plan(struct outputs *outputs, const struct format *formats,
-                        enum output_habit habit, struct error *error)
+                        enum output_default by_default, struct error *error)
 {
     const struct format *table = format_find(formats, "table", error), *chosen = NULL;
     if (outputs->format && !(chosen = format_find(formats, outputs->format, error)))
         return error_prefix(error, "--format: ");
     if (!outputs->patterns.count) {
-        int fd = habit == OUTPUT_STDOUT ? STDOUT_FILENO : STDERR_FILENO;
+        int fd = by_default == OUTPUT_STDOUT ? STDOUT_FILENO : STDERR_FILENO;
         *array_push(&outputs->prepared) = (struct output){NULL, fd, chosen ? chosen : table};
         return 0;
     }
     ARRAY_EACH (pattern, &outputs->patterns)
         if (file_prepare(array_push(&outputs->prepared), *pattern, formats, chosen, error) < 0)
             return -1;
-    if (habit == OUTPUT_STDERR)
+    if (by_default == OUTPUT_STDERR)
         *array_push(&outputs->prepared) = (struct output){NULL, STDERR_FILENO, table};
-    if (habit == OUTPUT_STDERR_QUIET)
-        outputs->last_resort = table;
+    if (by_default == OUTPUT_STDERR_QUIET)
+        outputs->fallback = table;
     return 0;
 }
 
-int outputs_prepare(struct outputs *outputs, const struct format *formats, enum output_habit habit)
+int outputs_prepare(struct outputs *outputs, const struct format *formats,
+                    enum output_default by_default)
 {
     struct error error;
-    int status = outputs_plan(outputs, formats, habit, &error);
+    int status = outputs_plan(outputs, formats, by_default, &error);
     if (status < 0)
         message_error("%s", error.text);
     return status;
@@ -153,8 +154,8 @@ int outputs_write(const struct outputs *outputs, const void *data)
             status = -1;
         }
     }
-    if (status < 0 && outputs->last_resort)
-        output_fd_write(STDERR_FILENO, outputs->last_resort->write, data);
+    if (status < 0 && outputs->fallback)
+        output_fd_write(STDERR_FILENO, outputs->fallback->write, data);
     return status;
 }
 

@@ -11,20 +11,20 @@
 #include "writers/format.h"
 
 struct output {
-    char *path; /* NULL: the descriptor */
+    char *path; /* NULL to write to fd */
     int fd;
     const struct format *format;
 };
 
-/* A zeroed one is ready for the options. */
+/* Zero it before the options are parsed. */
 struct outputs {
     string_list patterns;
     const char *format;
     ARRAY(struct output) prepared;
-    const struct format *last_resort; /* goes to standard error if an output fails */
+    const struct format *fallback; /* written to standard error if an output fails */
 };
 
-/* endings: those of a file's name that choose one of the formats, as ENDINGS(".csv"), or "". */
+/* endings names the file extensions that choose a format, as ENDINGS(".csv"), or is "". */
 #define OUTPUT_OPTIONS(format_names, endings)                                                      \
     {                                                                                              \
         {"output",                                                                                 \
@@ -40,7 +40,7 @@ struct outputs {
 #define ENDINGS(list) "The ending " list " chooses its own format. "
 
 /* What is written besides the files of -o. */
-enum output_habit {
+enum output_default {
     OUTPUT_STDOUT,       /* without -o, standard output */
     OUTPUT_STDERR,       /* without -o, standard error; with it, the table there too */
     OUTPUT_STDERR_QUIET, /* without -o, standard error */
@@ -48,7 +48,8 @@ enum output_habit {
 
 /* Names each file, picks its format from formats, and checks that it can be written. Returns 0, or
  * -1 after it has printed the error. */
-int outputs_prepare(struct outputs *outputs, const struct format *formats, enum output_habit habit);
+int outputs_prepare(struct outputs *outputs, const struct format *formats,
+                    enum output_default by_default);
 
 /* Whether some prepared output has the format of that name. */
 bool outputs_have_format(const struct outputs *outputs, const char *name);

@@ -94,5 +94,5 @@ static void names_write(FILE *stream, const void *data)
     }
 }
 
-const struct format catalog_formats[] = {
+const struct format event_catalog_formats[] = {
     {"table", table_write}, {"json", document_write}, {"names", names_write}, {0}};

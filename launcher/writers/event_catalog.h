@@ -3,4 +3,4 @@
 
 #include "writers/format.h"
 
-extern const struct format catalog_formats[];
+extern const struct format event_catalog_formats[];

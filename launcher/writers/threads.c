@@ -13,7 +13,7 @@ static const struct thread_view *first_view(const void *data)
     return &views->items[0];
 }
 
-/* "0:12 3:1" */
+/* How often the thread ran on each CPU, as "0:12 3:1". */
 static void runs_add(struct grid *grid, const struct thread_times *thread)
 {
     string_list runs = {0};

@@ -10,7 +10,7 @@ enum { CHART_WIDTH = 220, CHART_HEIGHT = 18, CHART_MARGIN = 6, OPEN_ROWS_MAX = 1
 
 /* The axis is linear up to about this change and logarithmic beyond, so that a doubling does not
  * squeeze every other row's interval into a dot. */
-static const double AXIS_KNEE = 0.02;
+static const double AXIS_LINEAR_MAX = 0.02;
 
 static const char style[] =
     "main,footer{max-width:1200px}td{font-size:14px}"
@@ -23,26 +23,27 @@ static const char style[] =
     ".change circle{fill:currentColor}";
 
 /* The change at either end of the axis, which a section's rows share. */
-static double axis_reach(const struct view_section *section)
+static double axis_limit(const struct view_section *section)
 {
-    double reach = 2 * AXIS_KNEE;
+    double limit = 2 * AXIS_LINEAR_MAX;
     for (size_t i = 0; i < section->count; i++) {
         const struct comparison_row *row = section->rows[i];
         double extent = fmax(fabs(row->change), fmax(fabs(row->ci[0]), fabs(row->ci[1])));
-        reach = fmax(reach, fmax(extent, 2 * row->threshold));
+        limit = fmax(limit, fmax(extent, 2 * row->threshold));
     }
-    return fmin(reach, 100);
+    return fmin(limit, 100);
 }
 
-static double axis_x(double change, double reach)
+static double axis_x(double change, double limit)
 {
-    double share = asinh(fmax(-reach, fmin(change, reach)) / AXIS_KNEE) / asinh(reach / AXIS_KNEE);
+    double share =
+        asinh(fmax(-limit, fmin(change, limit)) / AXIS_LINEAR_MAX) / asinh(limit / AXIS_LINEAR_MAX);
     return CHART_WIDTH / 2.0 + share * (CHART_WIDTH / 2.0 - CHART_MARGIN);
 }
 
-static void chart_write(FILE *stream, const struct comparison_row *row, double reach)
+static void chart_write(FILE *stream, const struct comparison_row *row, double limit)
 {
-    double low = axis_x(-row->threshold, reach), high = axis_x(row->threshold, reach);
+    double low = axis_x(-row->threshold, limit), high = axis_x(row->threshold, limit);
     fprintf(stream,
             "<svg class=\"change\" width=\"%d\" height=\"%d\" role=\"img\" aria-label=\"%s, %s\">"
             "<rect x=\"%.1f\" width=\"%.1f\" height=\"%d\"/><path class=\"zero\" d=\"M%d 0v%d\"/>",
@@ -50,17 +51,17 @@ static void chart_write(FILE *stream, const struct comparison_row *row, double r
             high - low, CHART_HEIGHT, CHART_WIDTH / 2, CHART_HEIGHT);
     if (row->basis == BASIS_TEST)
         fprintf(stream, "<path class=\"interval\" d=\"M%.1f 5v8m0-4H%.1fm0-4v8\"/>",
-                axis_x(row->ci[0], reach), axis_x(row->ci[1], reach));
-    fprintf(stream, "<circle cx=\"%.1f\" cy=\"9\" r=\"3\"/></svg>", axis_x(row->change, reach));
+                axis_x(row->ci[0], limit), axis_x(row->ci[1], limit));
+    fprintf(stream, "<circle cx=\"%.1f\" cy=\"9\" r=\"3\"/></svg>", axis_x(row->change, limit));
 }
 
 /* The note goes under the chart, since a column of its own would not fit on the page. */
-static void chart_cell_add(struct grid *grid, const struct comparison_row *row, double reach)
+static void chart_cell_add(struct grid *grid, const struct comparison_row *row, double limit)
 {
     struct memory_text cell;
     FILE *stream = memory_text_open(&cell);
     if (row->basis != BASIS_NONE && !isnan(row->change))
-        chart_write(stream, row, reach);
+        chart_write(stream, row, limit);
     if (row->note && row->gating)
         html_element(stream, "div", "note muted", row->note);
     grid_markup(grid, memory_text_close(&cell));
@@ -68,7 +69,7 @@ static void chart_cell_add(struct grid *grid, const struct comparison_row *row, 
     free(cell.text);
 }
 
-static void row_write(struct grid *grid, const struct comparison_row *row, double reach)
+static void row_write(struct grid *grid, const struct comparison_row *row, double limit)
 {
     grid_text(grid, row->benchmark);
     grid_text(grid, row->metric);
@@ -76,7 +77,7 @@ static void row_write(struct grid *grid, const struct comparison_row *row, doubl
     grid_tone(grid, view_row_tone(row));
     grid_text(grid, view_change(row).text);
     grid_tone(grid, view_row_tone(row));
-    chart_cell_add(grid, row, reach);
+    chart_cell_add(grid, row, limit);
     grid_text(grid, view_interval(row).text);
     grid_text(grid, view_p(row).text);
     grid_text(grid, view_value(row, SIDE_BASE).text);
@@ -100,14 +101,14 @@ static void section_write(FILE *stream, const struct view_section *section)
             section->folded && section->count > OPEN_ROWS_MAX ? "" : " open", section->title,
             section->count);
     struct grid *grid = grid_open(stream, GRID_HTML, columns, COUNT_OF(columns));
-    double reach = axis_reach(section);
+    double limit = axis_limit(section);
     for (size_t i = 0; i < section->count; i++)
-        row_write(grid, section->rows[i], reach);
+        row_write(grid, section->rows[i], limit);
     grid_close(grid);
     fputs("</details>\n", stream);
 }
 
-static void overview_write(FILE *stream, const struct comparison *comparison)
+static void summary_write(FILE *stream, const struct comparison *comparison)
 {
     char *headline = view_headline(comparison), *method = view_method(comparison);
     fputs("<section class=\"card\">\n", stream);
@@ -138,7 +139,7 @@ static void overview_write(FILE *stream, const struct comparison *comparison)
 void comparison_write_html(FILE *stream, const void *data)
 {
     html_page_begin(stream, "perfwrap compare", style);
-    overview_write(stream, data);
+    summary_write(stream, data);
     struct view_section sections[VIEW_SECTIONS];
     row_list rows = view_sections(data, sections);
     for (int i = 0; i < VIEW_SECTIONS; i++)

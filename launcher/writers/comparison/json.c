@@ -27,14 +27,6 @@ static json_t *row_json(const struct comparison_row *row)
     return object;
 }
 
-static void texts_write(struct json_writer *writer, const char *key, const string_list *texts)
-{
-    json_writer_open(writer, key, "[]");
-    ARRAY_EACH (text, texts)
-        json_writer_put(writer, NULL, json_text(*text));
-    json_writer_close(writer, "[]");
-}
-
 void comparison_write_json(FILE *stream, const void *data)
 {
     const struct comparison *comparison = data;
@@ -45,7 +37,7 @@ void comparison_write_json(FILE *stream, const void *data)
     ARRAY_EACH (row, &comparison->rows)
         json_writer_put(&writer, NULL, row_json(row));
     json_writer_close(&writer, "[]");
-    texts_write(&writer, "warnings", &comparison->warnings);
-    texts_write(&writer, "errors", &comparison->errors);
+    json_writer_put_texts(&writer, "warnings", &comparison->warnings);
+    json_writer_put_texts(&writer, "errors", &comparison->errors);
     json_writer_close(&writer, "{}");
 }

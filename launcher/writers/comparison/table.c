@@ -34,7 +34,7 @@ static void row_add(struct grid *grid, const struct comparison_row *row)
     }
 }
 
-/* The notes of gating rows; neighbours with the same one share it. */
+/* Adds the notes of gating rows. Consecutive rows with the same note share one line. */
 static void notes_add(struct grid *grid, const struct block *block)
 {
     for (size_t i = 0; i < block->count && block->rows[i]->gating;) {
@@ -88,7 +88,7 @@ static bool blocks_write(FILE *stream, const struct comparison *comparison)
     return starred;
 }
 
-/* Warnings and errors are not here: the command prints them on standard error. */
+/* The command itself prints warnings and errors, on standard error. */
 void comparison_write_table(FILE *stream, const void *data)
 {
     const struct comparison *comparison = data;

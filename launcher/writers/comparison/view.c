@@ -76,7 +76,7 @@ struct figure view_value(const struct comparison_row *row, enum side side)
     return figure_scaled(row->sides[side].mean, row->sides[side].unit);
 }
 
-/* What rounding leaves of no change at all is shown as none. */
+/* A change that is only a rounding error is shown as 0. */
 static struct figure change_figure(double change)
 {
     return figure_change(fabs(change) < 1e-13 ? 0 : change);
@@ -126,11 +126,10 @@ char *view_headline(const struct comparison *comparison)
             string_list_addf(&counts, "%zu %s", comparison->verdict_counts[verdict],
                              verdict_names[verdict]);
     }
-    char *joined = string_list_join(&counts, ", ");
+    char *joined = string_list_take_joined(&counts, ", ");
     char *headline = xasprintf("Gate %s: %s", outcomes[comparison_gate(comparison)],
-                               counts.count ? joined : "nothing to judge");
+                               *joined ? joined : "nothing to judge");
     free(joined);
-    string_list_free(&counts);
     return headline;
 }
 

@@ -1,4 +1,4 @@
-/* What the forms of a comparison for people share: its order and its wording. */
+/* The order of rows and the wording that the table, Markdown and HTML of a comparison share. */
 #pragma once
 
 #include "model/comparison.h"

@@ -11,7 +11,7 @@
 
 enum { BENCHMARK_BYTES = 1024, MEASURE_BYTES = 64, HASH_BYTES = 9 };
 
-/* A name that is too long ends in a hash of the whole, so that it stays apart from its neighbours
+/* A name that is too long ends in a hash of the whole, so that it differs from similar names
  * and is the same in every report. */
 static char *name_shorten(const char *name, size_t limit)
 {

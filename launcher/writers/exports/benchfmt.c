@@ -50,7 +50,8 @@ static char *name_build(const struct benchmark *benchmark)
     return text;
 }
 
-/* "ns/op", "page-faults/op" or "task-clock-ns/op". benchstat reads / and * in a unit as algebra. */
+/* "ns/op", "page-faults/op" or "task-clock-ns/op". To benchstat, / and * in a unit are operators.
+ */
 static char *unit_build(const struct metric_info *info)
 {
     if (text_equal(info->key, METRIC_TIME) && text_equal(info->unit, "ns"))
@@ -119,7 +120,7 @@ void result_benchfmt_write(FILE *stream, const void *data)
     const struct result *result = data;
     /* benchstat compares only files whose configuration agrees, so labels stay out of it. */
     line_print(stream, "cpu: ", result->host.cpu);
-    char *failure = describe_failure(result);
+    char *failure = wording_failure(result);
     line_print(stream, "# ", failure);
     free(failure);
     struct intern names = {0}, declared = {0};

@@ -38,7 +38,7 @@ void result_github_action_write(FILE *stream, const void *data)
     struct json_writer writer = {.stream = stream, .flat_depth = 1};
     json_writer_open(&writer, NULL, "[]");
     ARRAY_EACH (each, &result->benchmarks) {
-        char *title = benchmark_title(*each), *windows = describe_windows(*each);
+        char *title = benchmark_title(*each), *windows = wording_windows(*each);
         ARRAY_EACH (metric, &(*each)->metrics)
             if (isfinite(metric->per_op))
                 json_writer_put(&writer, NULL, metric_json(&names, title, windows, metric));

@@ -67,7 +67,7 @@ static json_t *percentiles_json(value_list *values)
     return percentiles;
 }
 
-/* Takes over raw_data. */
+/* Takes ownership of raw_data, and frees the values. */
 static json_t *scored_json(double score, const double ci[2], const char *unit, json_t *raw_data,
                            value_list *values)
 {
@@ -103,7 +103,7 @@ static json_t *secondaries_json(const struct benchmark *benchmark, const struct 
     ARRAY_EACH (metric, &benchmark->metrics) {
         if (metric == primary || !isfinite(metric->per_op))
             continue;
-        /* JMH Visualizer looks for the dot. */
+        /* JMH Visualizer expects secondary metrics to start with a middle dot. */
         char *name = xasprintf("·%s", metric->info.key);
         json_put(secondaries, name, metric_json(benchmark, metric));
         free(name);

@@ -12,7 +12,7 @@ static void metric_add(struct junit_suite *suite, const char *title, const struc
         junit_case_add(suite, title, info->key, JUNIT_SKIPPED, reason ? reason : "");
         return;
     }
-    struct figure margin = describe_margin(metric);
+    struct figure margin = wording_margin(metric);
     char *value = xasprintf("%s %s/op%s%s, %s%s", figure_exact(metric->per_op).text, info->unit,
                             *margin.text ? " " : "", margin.text, metric_status_names[info->status],
                             info->user_only ? ", user mode only" : "");
@@ -34,7 +34,7 @@ void result_junit_write(FILE *stream, const void *data)
     }
 
     struct junit_suite suite = {0};
-    char *failure = describe_failure(result), *warnings = string_list_join(&result->warnings, "; ");
+    char *failure = wording_failure(result), *warnings = string_list_join(&result->warnings, "; ");
     junit_case_add(&suite, "perfwrap", "complete", failure ? JUNIT_FAILURE : JUNIT_PASSED,
                    failure ? failure : warnings);
     junit_suite_print(stream, &suite, "perfwrap", NULL);

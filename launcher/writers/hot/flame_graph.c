@@ -8,10 +8,10 @@
 /* Browsers flatten elements that are nested more than 512 deep. */
 enum { LEVELS_MAX = 400, COLOURS = 6 };
 
-/* Of the whole; narrower frames are left out, which bounds the page's size. */
+/* Frames with a smaller share of the total are left out, which bounds the page's size. */
 static const double SHARE_MIN = 0.001;
 
-/* A frame is <div>callees<b>name</b></div>, so callees stand on it. The focused one and
+/* A frame is <div>callees<b>name</b></div>, so callees are drawn above it. The focused one and
  * its callers take the whole width. */
 const char flame_graph_style[] =
     ".flame{--l:74%;--s:85%;margin:10px 0;font-size:12px;line-height:19px}\n"
@@ -31,10 +31,10 @@ struct graph {
     bool cut;
 };
 
-/* Paths first to end, which agree in their first `level` labels. */
+/* A node of the call tree: paths [first, end), which agree in their first `level` labels. */
 struct branch {
     size_t first, end, level;
-    struct sample_sum tally;
+    struct sample_sum sum;
 };
 
 /* A name keeps its colour from one report to the next. */
@@ -46,13 +46,13 @@ static unsigned label_hue(const char *label)
     return 6 + 8 * (hash % COLOURS);
 }
 
-static void label_print(const struct graph *graph, const char *label, struct sample_sum tally)
+static void label_print(const struct graph *graph, const char *label, struct sample_sum sum)
 {
     const struct hot_side *side = graph->side;
     fprintf(graph->stream, "<b tabindex=\"-1\" style=\"--h:%u\" title=\"", label_hue(label));
     escape_html(graph->stream, label);
-    fprintf(graph->stream, "&#10;%s, %s%s\">", figure_percent(hot_side_share(side, tally)).text,
-            figure_scaled(hot_side_cost(side, tally), hot_side_unit(side)).text,
+    fprintf(graph->stream, "&#10;%s, %s%s\">", figure_percent(hot_side_share(side, sum)).text,
+            figure_scaled(hot_side_cost(side, sum), hot_side_unit(side)).text,
             isnan(side->ops) ? "" : " per op");
     escape_html(graph->stream, label);
     fputs("</b\n>", graph->stream);
@@ -65,25 +65,25 @@ static struct branch callee_find(const struct graph *graph, struct branch caller
     struct branch callee = {first, first, caller.level + 1};
     while (callee.end < caller.end &&
            paths[callee.end].labels[caller.level] == paths[first].labels[caller.level])
-        sample_sum_add(&callee.tally, paths[callee.end++].tally);
+        sample_sum_add(&callee.sum, paths[callee.end++].tally);
     return callee;
 }
 
 static void branch_print(struct graph *graph, struct branch branch, const char *label, double width)
 {
     const struct call_path *paths = graph->paths.paths.items;
-    /* Rounded down, so that callees never outgrow their caller. */
+    /* Rounded down, so that callees together are never wider than their caller. */
     fprintf(graph->stream, "<div style=\"width:%.5g%%\">", floor(width * 1e5) / 1e3);
     size_t next = branch.first + (paths[branch.first].length == branch.level);
     graph->cut |= branch.level == LEVELS_MAX && next < branch.end;
     while (next < branch.end && branch.level < LEVELS_MAX) {
         struct branch callee = callee_find(graph, branch, next);
-        if (hot_side_share(graph->side, callee.tally) >= SHARE_MIN)
+        if (hot_side_share(graph->side, callee.sum) >= SHARE_MIN)
             branch_print(graph, callee, graph->paths.labels.items[paths[next].labels[branch.level]],
-                         (double)callee.tally.weight / (double)branch.tally.weight);
+                         (double)callee.sum.weight / (double)branch.sum.weight);
         next = callee.end;
     }
-    label_print(graph, label, branch.tally);
+    label_print(graph, label, branch.sum);
     fputs("</div>", graph->stream);
 }
 

@@ -43,9 +43,9 @@ static void html_write(FILE *stream, const void *data)
     html_page_end(stream);
 }
 
-static double per_op(const struct hot_side *side, struct sample_sum tally)
+static double per_op(const struct hot_side *side, struct sample_sum sum)
 {
-    return (double)tally.weight / side->ops;
+    return (double)sum.weight / side->ops;
 }
 
 static void figures_put(json_t *json, const struct hot_table *table, const struct hot_row *row)

@@ -52,9 +52,9 @@ static void side_describe(FILE *stream, enum grid_style style, const struct hot_
                     matching.text);
 }
 
-static void cost_add(struct grid *grid, const struct hot_side *side, struct sample_sum tally)
+static void cost_add(struct grid *grid, const struct hot_side *side, struct sample_sum sum)
 {
-    grid_text(grid, figure_scaled(hot_side_cost(side, tally), hot_side_unit(side)).text);
+    grid_text(grid, figure_scaled(hot_side_cost(side, sum), hot_side_unit(side)).text);
 }
 
 static void difference_add(struct grid *grid, const struct hot_table *table,
@@ -75,7 +75,7 @@ static void bar_add(struct grid *grid, double share)
     free(bar);
 }
 
-/* A label stands in place of the values. */
+/* A label, such as "total", replaces the row's attribute values. */
 static void row_add(struct grid *grid, const struct hot_table *table, const struct hot_row *row,
                     const char *label)
 {

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* Groups map what is said to the metrics that it is said of. */
+/* groups maps a statement to the comma-separated metrics for which it holds. */
 static void group_join(pair_list *groups, const char *statement, const struct metric *metric)
 {
     const char *members = pair_list_get(groups, statement);
@@ -29,7 +29,7 @@ static char *estimate_explain(const struct metric *metric, bool brief)
     return xasprintf("~ estimated (counted %s of the time)", figure_percent(metric->running).text);
 }
 
-static void metric_remark(pair_list *groups, const struct metric *metric, bool brief)
+static void metric_remarks_add(pair_list *groups, const struct metric *metric, bool brief)
 {
     const struct metric_info *info = &metric->info;
     if (info->status == METRIC_ESTIMATED) {
@@ -57,20 +57,20 @@ static char *absences_join(const pair_list *absences)
     return text;
 }
 
-static string_list benchmark_notes(const struct benchmark *benchmark, bool brief)
+static string_list benchmark_footnotes(const struct benchmark *benchmark, bool brief)
 {
     pair_list remarks = {0}, absences = {0};
     ARRAY_EACH (metric, &benchmark->metrics) {
         const struct metric_info *info = &metric->info;
         if (metric_has_value(metric))
-            metric_remark(&remarks, metric, brief);
+            metric_remarks_add(&remarks, metric, brief);
         else
             group_join(&absences, info->reason ? info->reason : metric_status_names[info->status],
                        metric);
     }
     string_list texts = {0};
     if (brief)
-        string_list_addf(&texts, "%s; scope %s", describe_edges(benchmark),
+        string_list_addf(&texts, "%s; scope %s", wording_edges(benchmark),
                          scope_names[benchmark->scope]);
     ARRAY_EACH (group, &remarks)
         string_list_addf(&texts, "%s: %s", group->key, group->value);
@@ -83,38 +83,38 @@ static string_list benchmark_notes(const struct benchmark *benchmark, bool brief
 
 struct footnotes footnotes_collect(const struct result *result, bool brief)
 {
-    struct footnotes notes = {result, brief};
+    struct footnotes footnotes = {result, brief};
     ARRAY_EACH (benchmark, &result->benchmarks) {
-        string_list texts = benchmark_notes(*benchmark, brief);
+        string_list texts = benchmark_footnotes(*benchmark, brief);
         ARRAY_EACH (text, &texts) {
-            uint32_t id = intern_add(&notes.texts, *text, strlen(*text));
-            struct note_use *use =
-                id < notes.uses.count ? &notes.uses.items[id] : array_push(&notes.uses);
+            uint32_t id = intern_add(&footnotes.texts, *text, strlen(*text));
+            struct footnote_use *use =
+                id < footnotes.uses.count ? &footnotes.uses.items[id] : array_push(&footnotes.uses);
             if (!use->count++)
                 use->first = *benchmark;
         }
         string_list_free(&texts);
     }
-    return notes;
+    return footnotes;
 }
 
-static bool note_is_shared(const struct footnotes *notes, uint32_t id)
+static bool footnote_is_shared(const struct footnotes *footnotes, uint32_t id)
 {
-    return notes->uses.items[id].count >= notes->result->benchmarks.count;
+    return footnotes->uses.items[id].count >= footnotes->result->benchmarks.count;
 }
 
-string_list footnotes_own(const struct footnotes *notes, const struct benchmark *benchmark)
+string_list footnotes_own(const struct footnotes *footnotes, const struct benchmark *benchmark)
 {
-    string_list all = benchmark_notes(benchmark, notes->brief), own = {0};
+    string_list all = benchmark_footnotes(benchmark, footnotes->brief), own = {0};
     ARRAY_EACH (text, &all)
-        if (notes->result->benchmarks.count == 1 ||
-            !note_is_shared(notes, intern_find(&notes->texts, *text, strlen(*text))))
+        if (footnotes->result->benchmarks.count == 1 ||
+            !footnote_is_shared(footnotes, intern_find(&footnotes->texts, *text, strlen(*text))))
             string_list_add(&own, *text);
     string_list_free(&all);
     return own;
 }
 
-static char *note_locate(const char *text, const struct note_use *use)
+static char *footnote_locate(const char *text, const struct footnote_use *use)
 {
     char *title = benchmark_title(use->first);
     char *located = use->count == 1
@@ -124,21 +124,22 @@ static char *note_locate(const char *text, const struct note_use *use)
     return located;
 }
 
-string_list footnotes_shared(const struct footnotes *notes)
+string_list footnotes_shared(const struct footnotes *footnotes)
 {
     string_list texts = {0};
-    for (uint32_t id = 0; id < notes->uses.count && notes->result->benchmarks.count > 1; id++) {
-        const char *text = intern_text(&notes->texts, id);
-        if (note_is_shared(notes, id))
+    for (uint32_t id = 0; id < footnotes->uses.count && footnotes->result->benchmarks.count > 1;
+         id++) {
+        const char *text = intern_text(&footnotes->texts, id);
+        if (footnote_is_shared(footnotes, id))
             string_list_add(&texts, text);
-        else if (notes->brief)
-            *array_push(&texts) = note_locate(text, &notes->uses.items[id]);
+        else if (footnotes->brief)
+            *array_push(&texts) = footnote_locate(text, &footnotes->uses.items[id]);
     }
     return texts;
 }
 
-void footnotes_free(struct footnotes *notes)
+void footnotes_free(struct footnotes *footnotes)
 {
-    intern_free(&notes->texts);
-    array_free(&notes->uses);
+    intern_free(&footnotes->texts);
+    array_free(&footnotes->uses);
 }

@@ -4,7 +4,7 @@
 
 #include "model/result.h"
 
-struct note_use {
+struct footnote_use {
     size_t count;
     const struct benchmark *first;
 };
@@ -13,15 +13,15 @@ struct footnotes {
     const struct result *result;
     bool brief; /* without the details of estimates, and with the edges */
     struct intern texts;
-    ARRAY(struct note_use) uses; /* of each text */
+    ARRAY(struct footnote_use) uses; /* of each text */
 };
 
 struct footnotes footnotes_collect(const struct result *result, bool brief);
 
-/* Those of a benchmark that not all the others share. */
-string_list footnotes_own(const struct footnotes *notes, const struct benchmark *benchmark);
+/* A benchmark's footnotes, without those that hold for every benchmark. */
+string_list footnotes_own(const struct footnotes *footnotes, const struct benchmark *benchmark);
 
-/* Those that hold for all. Brief notes give the others too, each with where it holds. */
-string_list footnotes_shared(const struct footnotes *notes);
+/* The footnotes that hold for all benchmarks. When brief, the rest too, saying where. */
+string_list footnotes_shared(const struct footnotes *footnotes);
 
-void footnotes_free(struct footnotes *notes);
+void footnotes_free(struct footnotes *footnotes);

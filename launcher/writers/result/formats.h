@@ -22,5 +22,5 @@ void result_bencher_write(FILE *stream, const void *data);
 void result_benchfmt_write(FILE *stream, const void *data);
 void result_openmetrics_write(FILE *stream, const void *data);
 
-/* Whether the JSON would take no more than that. */
+/* Whether the result's JSON would take at most limit_bytes. */
 bool result_json_fits(const struct result *result, size_t limit_bytes);

@@ -42,13 +42,13 @@ static void facts_print(FILE *stream, const struct result *result)
     free(command);
 }
 
-static void benchmark_print(FILE *stream, const struct footnotes *notes, size_t index)
+static void benchmark_print(FILE *stream, const struct footnotes *footnotes, size_t index)
 {
-    const struct benchmark *benchmark = notes->result->benchmarks.items[index];
+    const struct benchmark *benchmark = footnotes->result->benchmarks.items[index];
     char *title = benchmark_title(benchmark);
     fprintf(stream, "<section class=\"card benchmark\" id=\"benchmark-%zu\">\n", index + 1);
     html_element(stream, "h2", NULL, title);
-    result_text_benchmark(stream, GRID_HTML, benchmark, notes, html_spread_chart);
+    result_text_benchmark(stream, GRID_HTML, benchmark, footnotes, html_spread_chart);
     fputs("</section>\n", stream);
     free(title);
 }
@@ -56,7 +56,7 @@ static void benchmark_print(FILE *stream, const struct footnotes *notes, size_t 
 void result_html_write(FILE *stream, const void *data)
 {
     const struct result *result = data;
-    struct footnotes notes = footnotes_collect(result, false);
+    struct footnotes footnotes = footnotes_collect(result, false);
     char *styles = xasprintf("%s%s", style, flame_graph_style);
     html_page_begin(stream, "perfwrap report", styles);
     free(styles);
@@ -65,14 +65,14 @@ void result_html_write(FILE *stream, const void *data)
     if (result->benchmarks.count > 1) {
         fputs("<section class=\"card\">\n", stream);
         summary_table_print(stream, GRID_HTML, result);
-        result_text_shared_notes(stream, GRID_HTML, &notes);
+        result_text_shared_footnotes(stream, GRID_HTML, &footnotes);
         fputs("</section>\n", stream);
         html_timeline_print(stream, result);
     }
     for (size_t i = 0; i < result->benchmarks.count; i++)
-        benchmark_print(stream, &notes, i);
+        benchmark_print(stream, &footnotes, i);
     if (result->benchmarks.count <= 1)
         html_timeline_print(stream, result);
     html_page_end(stream);
-    footnotes_free(&notes);
+    footnotes_free(&footnotes);
 }

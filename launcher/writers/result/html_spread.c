@@ -18,7 +18,7 @@ static double scale_y(const struct scale *scale, double value)
     return HEIGHT / 2.0 - share * (HEIGHT - 2 * PADDING);
 }
 
-/* Windows that share a slot become one stroke from their least to their greatest value, so the
+/* Windows at the same x position become one stroke from their least to their greatest value, so the
  * chart's size does not grow with their number. */
 static void strokes_print(FILE *stream, const struct benchmark *benchmark,
                           const struct metric *metric, const struct scale *scale)

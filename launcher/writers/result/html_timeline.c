@@ -4,7 +4,6 @@
 #include "model/metric_traits.h"
 #include "writers/text/escape.h"
 #include "writers/text/number_format.h"
-#include "writers/text/terminal.h"
 
 #include <string.h>
 
@@ -35,7 +34,7 @@ static double point_per_second(const struct timeline *timeline, const struct tim
     return length_ns > 0 ? point->values[event] * 1e9 / length_ns : NAN;
 }
 
-/* 0 for an event that never moved, which gets no lane. */
+/* 0 for an event that never occurred, which is not drawn. */
 static double peak_per_second(const struct timeline *timeline, size_t event)
 {
     double peak = 0;
@@ -44,9 +43,9 @@ static double peak_per_second(const struct timeline *timeline, size_t event)
     return peak;
 }
 
-/* Returns its width, which is never too small to see. */
-static double stretch_print(const struct chart *chart, const char *kind, const char *name,
-                            double start_ns, double end_ns, int top, int bottom)
+/* Draws a rectangle at least one unit wide, and returns its width. */
+static double time_range_print(const struct chart *chart, const char *kind, const char *name,
+                               double start_ns, double end_ns, int top, int bottom)
 {
     double x = chart_x(chart, start_ns), width = fmax(chart_x(chart, end_ns) - x, 1);
     fprintf(chart->stream,
@@ -65,8 +64,8 @@ static void spans_print(const struct chart *chart)
                            : span->benchmark ? span->benchmark
                                              : "measured";
         double width =
-            stretch_print(chart, span->warmup ? "warmup" : "measured", name, (double)span->start_ns,
-                          (double)span->end_ns, 0, chart->bottom);
+            time_range_print(chart, span->warmup ? "warmup" : "measured", name,
+                             (double)span->start_ns, (double)span->end_ns, 0, chart->bottom);
         if (width < (double)(text_width(name) + 1) * CHARACTER_WIDTH)
             continue;
         fprintf(chart->stream, "<text x=\"%.1f\" y=\"15\">",
@@ -81,11 +80,11 @@ static void flags_print(const struct chart *chart)
     ARRAY_EACH (point, &chart->timeline->points) {
         double start_ns = point_start_ns(chart->timeline, point), end_ns = (double)point->end_ns;
         if (point->clipped)
-            stretch_print(chart, "clipped", "clipped interval", start_ns, end_ns, SPANS_HEIGHT,
-                          chart->bottom);
+            time_range_print(chart, "clipped", "clipped interval", start_ns, end_ns, SPANS_HEIGHT,
+                             chart->bottom);
         if (point->filtered)
-            stretch_print(chart, "filtered", "filtered interval", start_ns, end_ns, SPANS_HEIGHT,
-                          chart->bottom);
+            time_range_print(chart, "filtered", "filtered interval", start_ns, end_ns, SPANS_HEIGHT,
+                             chart->bottom);
     }
 }
 

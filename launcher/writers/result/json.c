@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* Past so many benchmarks nobody reads the file, and indentation would be a third of it. */
+/* With more benchmarks, each takes one line: indentation would be a third of the file. */
 enum { INDENTED_BENCHMARKS_MAX = 1024 };
 
 static json_t *strings_json(const string_list *strings)
@@ -237,9 +237,6 @@ void result_json_write(FILE *stream, const void *data)
         json_writer_put(&writer, NULL, benchmark_json(*benchmark, result->runs.count));
     json_writer_close(&writer, "[]");
 
-    json_writer_open(&writer, "warnings", "[]");
-    ARRAY_EACH (warning, &result->warnings)
-        json_writer_put(&writer, NULL, json_text(*warning));
-    json_writer_close(&writer, "[]");
+    json_writer_put_texts(&writer, "warnings", &result->warnings);
     json_writer_close(&writer, "{}");
 }

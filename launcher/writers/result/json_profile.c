@@ -23,10 +23,10 @@ static json_t *frame_json(const struct profile *profile, struct frame frame)
                      json_sprintf("0x%" PRIx64, frame.offset));
 }
 
-static json_t *stack_json(const struct stack *stack, struct sample_sum tally)
+static json_t *stack_json(const struct stack *stack, struct sample_sum sum)
 {
     json_t *json = json_pack("[Iioo]", (json_int_t)stack->thread, stack->tid,
-                             json_count(tally.samples), json_count(tally.weight));
+                             json_count(sum.samples), json_count(sum.weight));
     for (size_t level = 0; level < stack->depth; level++)
         json_push(json, json_integer(stack->frames[level]));
     return json;

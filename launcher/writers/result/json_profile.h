@@ -9,7 +9,7 @@
 /* Adds `hot` and `threads` to the benchmark's object, where it has them. */
 void json_profile_write(json_t *object, const struct benchmark *benchmark);
 
-/* Exact where a double would not be. */
+/* A count as an integer, since a double would round it above 2^53. */
 json_t *json_count(uint64_t count);
 
 /* {"threads": [...]}, the longest running first. */

@@ -7,7 +7,7 @@
 enum { INDENT = 2 };
 enum column { NAME, PER_OP, MARGIN, BOUNDS, RANGE, TOTAL, CHART, COLUMN_COUNT };
 
-/* In order of importance: the last ones give way to long names. */
+/* In order of importance: the last ones are dropped when names are long. */
 static const struct grid_column columns[] = {
     [NAME] = {"metric", .wraps = true},
     [PER_OP] = {"per op", .numeric = true},
@@ -29,9 +29,9 @@ static struct figure cell_figure(const struct benchmark *benchmark, const struct
 {
     double range[2];
     if (column == PER_OP)
-        return describe_value(metric);
+        return wording_value(metric);
     if (column == MARGIN)
-        return describe_margin(metric);
+        return wording_margin(metric);
     if (column == BOUNDS && !isnan(metric->bounds[0]))
         return range_figure(metric->bounds, metric->info.unit);
     if (column == RANGE && window_values_range(benchmark, metric, range) > 1)

@@ -14,6 +14,6 @@ void metric_grid_print(FILE *stream, enum grid_style style, const struct benchma
 /* Whether the benchmark holds raw counts, or totals per CPU, thread or rank. */
 bool metric_grid_has_details(const struct benchmark *benchmark);
 
-/* Those, where there are any. */
+/* Prints a table for each of these kinds of detail that the benchmark has. */
 void metric_grid_print_details(FILE *stream, enum grid_style style,
                                const struct benchmark *benchmark);

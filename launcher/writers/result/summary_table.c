@@ -37,14 +37,14 @@ static struct figure cell_figure(const struct benchmark *benchmark, const char *
 {
     const struct metric *metric = benchmark_find_metric(benchmark, name);
     if (metric) {
-        struct figure margin = describe_margin(metric);
+        struct figure margin = wording_margin(metric);
         if (!*margin.text || metric->ci[0] == metric->ci[1])
-            return describe_value(metric);
-        return figure_format("%s %7s", describe_value(metric).text, margin.text);
+            return wording_value(metric);
+        return figure_format("%s %7s", wording_value(metric).text, margin.text);
     }
     ARRAY_EACH (derived, &benchmark->derived)
         if (strcmp(derived->name, name) == 0)
-            return describe_ratio(derived);
+            return wording_ratio(derived);
     return (struct figure){"-"};
 }
 

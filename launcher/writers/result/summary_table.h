@@ -4,7 +4,7 @@
 #include "model/result.h"
 #include "writers/text/grid.h"
 
-/* Whether a table for each benchmark would be too long to take in, and would tell no more. */
+/* Whether there are many benchmarks, and none has details that only its own table would show. */
 bool summary_table_is_preferred(const struct result *result);
 
 /* Columns that do not fit beside each other go into further tables. In HTML, the row of the Nth

@@ -8,16 +8,16 @@
 #include "writers/text/paragraph.h"
 
 void result_text_benchmark(FILE *stream, enum grid_style style, const struct benchmark *benchmark,
-                           const struct footnotes *notes, metric_chart *chart)
+                           const struct footnotes *footnotes, metric_chart *chart)
 {
-    char *windows = describe_windows(benchmark), *derived = describe_derived(benchmark);
+    char *windows = wording_windows(benchmark), *derived = wording_derived(benchmark);
     paragraph_print(stream, style, TONE_MUTED, "  %s", windows);
     metric_grid_print(stream, style, benchmark, chart);
     if (style == GRID_MARKDOWN)
         putc('\n', stream);
     if (derived)
         paragraph_print(stream, style, TONE_PLAIN, "  %s", derived);
-    string_list own = footnotes_own(notes, benchmark);
+    string_list own = footnotes_own(footnotes, benchmark);
     ARRAY_EACH (note, &own)
         paragraph_print(stream, style, TONE_MUTED, "  %s", *note);
     metric_grid_print_details(stream, style, benchmark);
@@ -27,10 +27,11 @@ void result_text_benchmark(FILE *stream, enum grid_style style, const struct ben
     free(windows);
 }
 
-void result_text_shared_notes(FILE *stream, enum grid_style style, const struct footnotes *notes)
+void result_text_shared_footnotes(FILE *stream, enum grid_style style,
+                                  const struct footnotes *footnotes)
 {
-    string_list shared = footnotes_shared(notes);
-    if (shared.count && !notes->brief && style != GRID_HTML)
+    string_list shared = footnotes_shared(footnotes);
+    if (shared.count && !footnotes->brief && style != GRID_HTML)
         putc('\n', stream);
     ARRAY_EACH (note, &shared)
         paragraph_print(stream, style, TONE_MUTED, "%s", *note);
@@ -43,7 +44,7 @@ void result_text_warnings(FILE *stream, enum grid_style style, const struct resu
         paragraph_print(stream, style, TONE_WARNING, "nothing was measured");
     ARRAY_EACH (warning, &result->warnings)
         paragraph_print(stream, style, TONE_WARNING, "warning: %s", *warning);
-    char *failure = describe_failure(result);
+    char *failure = wording_failure(result);
     if (failure)
         paragraph_print(stream, style, TONE_BAD, "%s", failure);
     free(failure);
@@ -67,7 +68,7 @@ static void title_print(FILE *stream, enum grid_style style, const struct benchm
 static void result_print(FILE *stream, enum grid_style style, const struct result *result)
 {
     bool brief = summary_table_is_preferred(result);
-    struct footnotes notes = footnotes_collect(result, brief);
+    struct footnotes footnotes = footnotes_collect(result, brief);
     if (brief)
         summary_table_print(stream, style, result);
     for (size_t i = 0; !brief && i < result->benchmarks.count; i++) {
@@ -75,11 +76,11 @@ static void result_print(FILE *stream, enum grid_style style, const struct resul
         if (i > 0 && style == GRID_TERMINAL)
             putc('\n', stream);
         title_print(stream, style, benchmark);
-        result_text_benchmark(stream, style, benchmark, &notes, NULL);
+        result_text_benchmark(stream, style, benchmark, &footnotes, NULL);
     }
-    result_text_shared_notes(stream, style, &notes);
+    result_text_shared_footnotes(stream, style, &footnotes);
     result_text_warnings(stream, style, result);
-    footnotes_free(&notes);
+    footnotes_free(&footnotes);
 }
 
 void result_table_write(FILE *stream, const void *data)

@@ -5,27 +5,27 @@
 #include <stdio.h>
 #include <string.h>
 
-struct figure describe_value(const struct metric *metric)
+struct figure wording_value(const struct metric *metric)
 {
     bool estimate = metric->info.status == METRIC_ESTIMATED && !isnan(metric->per_op);
     return figure_format("%s%s", estimate ? "~" : "",
                          figure_scaled(metric->per_op, metric->info.unit).text);
 }
 
-struct figure describe_margin(const struct metric *metric)
+struct figure wording_margin(const struct metric *metric)
 {
     double margin = metric_margin(metric);
     double share = margin == 0 ? 0 : margin / fabs(metric->per_op);
     return isfinite(share) ? figure_format("±%s", figure_percent(share).text) : (struct figure){""};
 }
 
-struct figure describe_ratio(const struct derived *derived)
+struct figure wording_ratio(const struct derived *derived)
 {
     return derived->rule->percent ? figure_percent(derived->value)
                                   : figure_scaled(derived->value, NULL);
 }
 
-const char *describe_edges(const struct benchmark *benchmark)
+const char *wording_edges(const struct benchmark *benchmark)
 {
     static const char *const ways[] = {"marked by the workload", "clipped by time",
                                        "the whole process"};
@@ -39,7 +39,7 @@ static const char *plural(double count)
     return count == 1 ? "" : "s";
 }
 
-char *describe_windows(const struct benchmark *benchmark)
+char *wording_windows(const struct benchmark *benchmark)
 {
     static const char *const scopes[] = {"", ", marking threads only", ", without children",
                                          ", system-wide"};
@@ -47,21 +47,19 @@ char *describe_windows(const struct benchmark *benchmark)
     if (benchmark->ops_source == OPS_UNKNOWN)
         return xasprintf("%zu run%s, as the harness reported", runs, plural((double)runs));
     return xasprintf("%s op%s in %zu run%s, %s%s", figure_scaled(benchmark->ops, NULL).text,
-                     plural(benchmark->ops), runs, plural((double)runs), describe_edges(benchmark),
+                     plural(benchmark->ops), runs, plural((double)runs), wording_edges(benchmark),
                      scopes[benchmark->scope]);
 }
 
-char *describe_derived(const struct benchmark *benchmark)
+char *wording_derived(const struct benchmark *benchmark)
 {
     string_list ratios = {0};
     ARRAY_EACH (derived, &benchmark->derived)
-        string_list_addf(&ratios, "%s %s", derived->name, describe_ratio(derived).text);
-    char *text = ratios.count ? string_list_join(&ratios, ", ") : NULL;
-    string_list_free(&ratios);
-    return text;
+        string_list_addf(&ratios, "%s %s", derived->name, wording_ratio(derived).text);
+    return ratios.count ? string_list_take_joined(&ratios, ", ") : NULL;
 }
 
-char *describe_failure(const struct result *result)
+char *wording_failure(const struct result *result)
 {
     if (result->complete)
         return NULL;

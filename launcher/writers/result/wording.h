@@ -1,25 +1,25 @@
-/* What the formats for people say about a result, in the same words. The caller frees each text. */
+/* Phrases about a result that several formats share. The caller frees each `char *`. */
 #pragma once
 
 #include "model/result.h"
 #include "writers/text/number_format.h"
 
 /* The value per operation, with "~" in front of an estimate. */
-struct figure describe_value(const struct metric *metric);
+struct figure wording_value(const struct metric *metric);
 
 /* Half the 95% interval over runs, as "±1.2%"; empty with one run. */
-struct figure describe_margin(const struct metric *metric);
+struct figure wording_margin(const struct metric *metric);
 
-struct figure describe_ratio(const struct derived *derived);
+struct figure wording_ratio(const struct derived *derived);
 
 /* "marked by the workload" */
-const char *describe_edges(const struct benchmark *benchmark);
+const char *wording_edges(const struct benchmark *benchmark);
 
 /* "3000 ops in 1 run, marked by the workload" */
-char *describe_windows(const struct benchmark *benchmark);
+char *wording_windows(const struct benchmark *benchmark);
 
 /* "ipc 1.52, cpus-used 0.99"; NULL without any. */
-char *describe_derived(const struct benchmark *benchmark);
+char *wording_derived(const struct benchmark *benchmark);
 
 /* Why the result is incomplete; NULL if it is not. */
-char *describe_failure(const struct result *result);
+char *wording_failure(const struct result *result);

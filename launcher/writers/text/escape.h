@@ -1,4 +1,4 @@
-/* Keeps users' text text. In each form, bytes that are not UTF-8 become U+FFFD. */
+/* Escapes text for each output format. In all of them, bytes that are not UTF-8 become U+FFFD. */
 #pragma once
 
 #include <stdio.h>

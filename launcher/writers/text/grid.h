@@ -15,7 +15,7 @@ struct grid_column {
     const char *title;
     bool numeric;  /* aligned to the right */
     bool optional; /* left out when all its cells are empty, except from CSV */
-    bool wraps;    /* gives way when a terminal is too narrow */
+    bool wraps;    /* wrapped when a terminal is too narrow */
 };
 
 struct grid;

@@ -158,6 +158,14 @@ void json_writer_put(struct json_writer *writer, const char *key, json_t *value)
     json_decref(value);
 }
 
+void json_writer_put_texts(struct json_writer *writer, const char *key, const string_list *texts)
+{
+    json_writer_open(writer, key, "[]");
+    ARRAY_EACH (text, texts)
+        json_writer_put(writer, NULL, json_text(*text));
+    json_writer_close(writer, "[]");
+}
+
 void json_write(FILE *stream, json_t *value)
 {
     json_writer_put(&(struct json_writer){.stream = stream}, NULL, value);

@@ -16,7 +16,7 @@ json_t *json_figures(const double *values, size_t count);
 
 json_t *json_pairs(const pair_list *pairs);
 
-/* Both take over the value. The key may hold any bytes. */
+/* Both take ownership of the value. The key may hold any bytes. */
 void json_put(json_t *object, const char *key, json_t *value);
 void json_push(json_t *array, json_t *value);
 
@@ -24,7 +24,7 @@ void json_push(json_t *array, json_t *value);
 void json_put_text(json_t *object, const char *key, const char *text);
 void json_put_figure(json_t *object, const char *key, double value);
 
-/* Writes a whole document and takes over the value. It is indented, a list of plain values stays on
+/* Writes a whole document and frees the value. It is indented, a list of plain values stays on
  * one line, and each real has the fewest digits that read back the same. */
 void json_write(FILE *stream, json_t *value);
 
@@ -39,4 +39,5 @@ struct json_writer {
 /* The key is NULL inside a list and for the document itself. The brackets are "{}" or "[]". */
 void json_writer_open(struct json_writer *writer, const char *key, const char *brackets);
 void json_writer_put(struct json_writer *writer, const char *key, json_t *value);
+void json_writer_put_texts(struct json_writer *writer, const char *key, const string_list *texts);
 void json_writer_close(struct json_writer *writer, const char *brackets);

@@ -20,7 +20,7 @@ const char *terminal_tone(enum tone tone);
 size_t terminal_width(FILE *stream);
 
 /* Prints text, broken between words at TERMINAL_COLUMNS. The cursor is at column, and later lines
- * start at indent. Control characters are shown, not obeyed. */
+ * start at indent. Control characters are written as \xNN. */
 void terminal_wrap(FILE *stream, enum tone tone, const char *text, int column, int indent);
 
 /* The same from the start of a line; later lines are indented by two more than the first. */
