@@ -28,18 +28,8 @@ fuzz-brief:
 
 # The rest runs in that second make.
 
-FUZZ_OBJECTS := $(call objects,tests/fuzz/fuzz.c launcher/pipeline/load.c \
-	$(call c_files,$(addprefix launcher/,analysis base events model readers writers)) \
-	$(patsubst %,launcher/capture/%.c,counters/read_layout rusage/rusage \
-		$(addprefix agent_link/,clients drain mark_decoder ring_reader)) \
-	$(patsubst %,launcher/symbols/%.c,demangle kernel_symbols perf_map symbol_table))
-
-$(BUILD)/fuzzed.a: $(FUZZ_OBJECTS)
-	$(RM) $@
-	$(AR) rcs $@ $^
-
 .PRECIOUS: $(BUILD)/fuzz_% $(BUILD)/obj/%.o
-$(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(BUILD)/fuzzed.a
+$(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(BUILD)/obj/tests/fuzz/fuzz.o $(BUILD)/launcher.a
 	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LAUNCHER_LIBS)
 
 $(BUILD)/fuzz_events: $(call objects,tests/unit/fake_machine.c)
