@@ -50,8 +50,7 @@ static char *name_build(const struct benchmark *benchmark)
     return text;
 }
 
-/* "ns/op", "page-faults/op" or "task-clock-ns/op". To benchstat, / and * in a unit are operators.
- */
+/* "ns/op", "page-faults/op" or "task-clock-ns/op". To benchstat, / and * are operators. */
 static char *unit_build(const struct metric_info *info)
 {
     if (text_equal(info->key, METRIC_TIME) && text_equal(info->unit, "ns"))

@@ -302,11 +302,16 @@ static void terminal_print(const struct grid *grid, size_t rows)
     free(text);
 }
 
-static void grid_print(struct grid *grid)
+/* Fills the last row with empty cells. Returns the number of rows, the titles included. */
+static size_t rows_finish(struct grid *grid)
 {
     while (grid->added % grid->column_count)
         grid_text(grid, NULL);
-    size_t rows = grid->added / grid->column_count;
+    return grid->added / grid->column_count;
+}
+
+static void grid_print(const struct grid *grid, size_t rows)
+{
     if (grid->style == GRID_TERMINAL)
         terminal_print(grid, rows);
     else if (grid->style == GRID_MARKDOWN)
@@ -332,27 +337,29 @@ static void grid_free(struct grid *grid)
 
 void grid_close(struct grid *grid)
 {
-    grid_print(grid);
+    grid_print(grid, rows_finish(grid));
     grid_free(grid);
 }
 
 size_t grid_close_within(struct grid *grid, long max_bytes)
 {
-    size_t left_out = markdown_print(grid, grid->added / grid->column_count, max_bytes);
+    size_t left_out = markdown_print(grid, rows_finish(grid), max_bytes);
     grid_free(grid);
     return left_out;
 }
 
 void grid_close_split(struct grid *grid, size_t width)
 {
+    size_t rows = rows_finish(grid);
     memset(grid->shown + 1, false, grid->column_count - 1);
     for (size_t i = 1; i < grid->column_count; i++) {
         if (i > 1 && table_width(grid) + grid->gap + grid->widths[i] > width) {
-            grid_print(grid);
+            grid_print(grid, rows);
             putc('\n', grid->stream);
             memset(grid->shown + 1, false, i - 1);
         }
         grid->shown[i] = true;
     }
-    grid_close(grid);
+    grid_print(grid, rows);
+    grid_free(grid);
 }
