@@ -33,7 +33,7 @@ PRODUCTS := $(BUILD)/perfwrap $(BUILD)/libperfwrap.so $(BUILD)/libperfwrap.a
 TOOLCHAIN_PRODUCTS :=
 TEST_INPUTS := $(WORKLOADS)
 BUILD_PACKAGES := gcc libc6-dev libjansson-dev libelf-dev libpfm4-dev libiberty-dev \
-	libsmartcols-dev libxxhash-dev
+	libsmartcols-dev libxxhash-dev zlib1g-dev
 UNIT_PACKAGES := libcunit1-dev
 PYTEST_PACKAGES := python3-pytest python3-jsonschema
 TEST_PACKAGES := $(PYTEST_PACKAGES) python3-pytest-xdist python3-yaml python3-junitparser g++ git \

@@ -12,7 +12,7 @@ mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
 gzip -9n "$root/usr/share/man/man1/perfwrap.1"
 strip --strip-debug "$root/usr/bin/perfwrap" "$root"/usr/lib/*.so
 
-# libelf and libpfm are loaded on demand, so no tool can see that they are needed.
+# libelf, zlib and libpfm are loaded on demand, so no tool can see that they are needed.
 echo 'Source: perfwrap' >debian/control
 linked=$(dpkg-shlibdeps -O "$root/usr/bin/perfwrap" | sed 's/^shlibs:Depends=//')
 
@@ -23,7 +23,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-perfwrap maintainers} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
-Depends: $linked, libelf1, libpfm4
+Depends: $linked, libelf1, libpfm4, zlib1g
 Section: devel
 Priority: optional
 Description: what one operation of a benchmark costs

@@ -71,8 +71,8 @@ static int trace_load(struct source *source, struct input *input,
         return error_set(error, "--benchmark: %s is not a result, so it has no benchmarks",
                          input->name);
     string_list warnings = {0};
-    source->trace =
-        sched_trace_read(input, settings->delay_ns, settings->length_ns, &warnings, error);
+    source->trace = sched_trace_read(
+        input, time_range_from(settings->delay_ns, settings->length_ns), &warnings, error);
     benchmark_choice_warn(input, &warnings);
     *array_push(&source->views) =
         (struct thread_view){NULL, source->trace, settings->runqueue_only};

@@ -1,25 +1,23 @@
-/* Lines that look like data but cannot be read. A zeroed count is empty. */
+/* Counts the lines that look like data but cannot be read. A zeroed one is empty. */
 #pragma once
 
-#include "base/array.h"
+#include "base/alloc.h"
 
 struct bad_lines {
-    size_t lines, first_line;
+    size_t count, first_line;
 };
 
-static inline void bad_lines_note(struct bad_lines *damage, size_t line_number)
+static inline void bad_lines_note(struct bad_lines *bad, size_t line_number)
 {
-    if (!damage->lines++)
-        damage->first_line = line_number;
+    if (!bad->count++)
+        bad->first_line = line_number;
 }
 
-static inline void bad_lines_warn(const struct bad_lines *damage, string_list *warnings)
+/* The warning for a count above 0, which the caller frees. */
+static inline char *bad_lines_describe(const struct bad_lines *bad)
 {
-    if (damage->lines == 1)
-        *array_push(warnings) =
-            xasprintf("line %zu could not be read and was skipped", damage->first_line);
-    else if (damage->lines)
-        *array_push(warnings) =
-            xasprintf("%zu lines could not be read and were skipped, the first is line %zu",
-                      damage->lines, damage->first_line);
+    if (bad->count == 1)
+        return xasprintf("line %zu could not be read and was skipped", bad->first_line);
+    return xasprintf("%zu lines could not be read and were skipped, the first is line %zu",
+                     bad->count, bad->first_line);
 }

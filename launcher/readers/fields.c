@@ -1,54 +1,33 @@
 #include "readers/fields.h"
 
 #include "base/array.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <math.h>
+#include <stdint.h>
 #include <strings.h>
+#include <sys/param.h>
 
-enum { NUMERAL_MAX_BYTES = 96, HEAD_LINE_MAX_BYTES = 8192, EXACT_DIGITS = 15 };
+enum { NUMERAL_MAX_BYTES = 96, EXACT_DIGITS = 15 };
 
 static bool is_digit(char character)
 {
     return character >= '0' && character <= '9';
 }
 
-static bool is_blank(char character)
+struct slice field_span(struct slice first, struct slice last)
 {
-    return character == ' ' || character == '\t';
+    return slice_between(first.text, slice_end(last));
 }
 
-struct field field_of(const char *text)
-{
-    return (struct field){text, strlen(text)};
-}
-
-struct field field_trim(struct field field)
-{
-    while (field.size && is_blank(field.text[0]))
-        field.text++, field.size--;
-    while (field.size && is_blank(field.text[field.size - 1]))
-        field.size--;
-    return field;
-}
-
-struct field field_span(struct field first, struct field last)
-{
-    return (struct field){first.text, (size_t)(last.text - first.text) + last.size};
-}
-
-bool field_is(struct field field, const char *text)
+bool field_is(struct slice field, const char *text)
 {
     return field.size == strlen(text) &&
            (!field.size || !strncasecmp(field.text, text, field.size));
 }
 
-bool field_has(struct field field, char character)
-{
-    return field.size && memchr(field.text, character, field.size);
-}
-
-bool field_is_digits(struct field field)
+bool field_is_digits(struct slice field)
 {
     for (size_t i = 0; i < field.size; i++)
         if (!is_digit(field.text[i]))
@@ -56,7 +35,7 @@ bool field_is_digits(struct field field)
     return field.size > 0;
 }
 
-size_t field_decimals(struct field field)
+size_t field_decimals(struct slice field)
 {
     size_t start = field.size;
     while (start && is_digit(field.text[start - 1]))
@@ -65,7 +44,7 @@ size_t field_decimals(struct field field)
     return marked ? field.size - start : 0;
 }
 
-char *field_copy(struct field field)
+char *field_copy(struct slice field)
 {
     char *copy = xcalloc(field.size + 1, 1), *end = copy;
     for (size_t i = 0; i < field.size; i++) {
@@ -89,7 +68,7 @@ static const char *placeholder_skip(const char *at)
     return end ? end : at;
 }
 
-size_t fields_split(const char *line, const char *separator, struct field *fields, size_t capacity)
+size_t fields_split(const char *line, const char *separator, struct slice *fields, size_t capacity)
 {
     size_t count = 0, step = strlen(separator);
     const char *at = line + strspn(line, " ");
@@ -99,10 +78,10 @@ size_t fields_split(const char *line, const char *separator, struct field *field
         const char *closing = *at == '"' ? quote_find_end(at) : NULL;
         const char *from = closing ? closing : placeholder_skip(at);
         const char *stop = step == 1 ? strchr(from, *separator) : strstr(from, separator);
-        struct field field = {at, stop ? (size_t)(stop - at) : strlen(at)};
-        field = field_trim(field);
+        struct slice field = {at, stop ? (size_t)(stop - at) : strlen(at)};
+        field = slice_trim(field);
         if (closing && closing == field.text + field.size - 1)
-            field = field_trim((struct field){at + 1, field.size - 2});
+            field = slice_trim((struct slice){at + 1, field.size - 2});
         fields[count++] = field;
         if (!stop)
             break;
@@ -111,39 +90,42 @@ size_t fields_split(const char *line, const char *separator, struct field *field
     return count;
 }
 
-size_t fields_split_words(struct field text, struct field *fields, size_t capacity)
+size_t fields_split_words(struct slice text, struct slice *fields, size_t capacity)
 {
     const char *at = text.text, *end = at + text.size;
     size_t count = 0;
     while (count < capacity) {
-        while (at < end && is_blank(*at))
+        while (at < end && isblank((unsigned char)*at))
             at++;
         if (at == end)
             break;
         const char *start = at, *last = placeholder_skip(at);
-        for (at = last < end ? last : at; at < end && !is_blank(*at);)
+        for (at = last < end ? last : at; at < end && !isblank((unsigned char)*at);)
             at++;
-        fields[count++] = (struct field){start, (size_t)(at - start)};
+        fields[count++] = slice_between(start, at);
     }
     return count;
 }
 
-/* Copies the field with each mark as one byte: '.', ',' or, for those that only group, ' '. */
-static bool marks_simplify(struct field field, char *simple)
+/* Copies the field with each locale's mark as one byte: '.', ',' or, if it only groups, ' '. */
+static bool marks_simplify(struct slice field, char *simple)
 {
     static const char *const marks[][2] = {
-        {"'", " "}, {"\xE2\x80\x99", " "}, {"\xD9\xAC", " "}, {"\xD9\xAB", "."}};
-    for (size_t at = 0, size; at < field.size; at += size) {
-        *simple = field.text[at];
-        size = 1;
+        {"'", " "},      {"\u2019", " "}, /* Swiss */
+        {"\u066C", " "}, {"\u066B", "."}, /* Arabic */
+        {"\xA0", " "}, /* the no-break space of 8-bit locales; line_clean replaces UTF-8's */
+    };
+    for (const char *at = field.text; at < slice_end(field); simple++) {
+        size_t size = 1;
+        *simple = *at;
         for (size_t i = 0; !strchr("0123456789., eE+-", *simple); i++) {
             if (i == COUNT_OF(marks))
                 return false;
             size = strlen(marks[i][0]);
-            if (at + size <= field.size && memcmp(field.text + at, marks[i][0], size) == 0)
+            if (slice_starts_with(slice_between(at, slice_end(field)), marks[i][0]))
                 *simple = marks[i][1][0];
         }
-        simple++;
+        at += size;
     }
     *simple = '\0';
     return true;
@@ -186,7 +168,7 @@ static bool groups_valid(const char *digits, const char *end)
     return true;
 }
 
-static enum numeral numeral_read(struct field field, enum notation notation, double *value)
+static enum numeral numeral_read(struct slice field, enum notation notation, double *value)
 {
     char text[NUMERAL_MAX_BYTES], *fraction, *stop;
     if (field.size >= sizeof text || !marks_simplify(field, text))
@@ -206,7 +188,7 @@ static enum numeral numeral_read(struct field field, enum notation notation, dou
     return stop > text && !*stop && isfinite(*value) ? NUMERAL_READ : NUMERAL_NONE;
 }
 
-enum numeral field_number(struct field field, enum notation notation, double *value)
+enum numeral field_number(struct slice field, enum notation notation, double *value)
 {
     if (!field.size || !(is_digit(field.text[0]) || strchr("+-.", field.text[0])))
         return NUMERAL_NONE;
@@ -229,29 +211,27 @@ enum numeral field_number(struct field field, enum notation notation, double *va
     return NUMERAL_READ;
 }
 
-bool field_is_number(struct field field)
+bool field_is_number(struct slice field)
 {
     double value;
     return field_number(field, NOTATION_FRACTION, &value) != NUMERAL_NONE;
 }
 
-/* The size of the unusual space at that place of the line, or 0. */
-static size_t space_size(const char *line, const char *at)
+/* The size of the no-break or thin space at the start of text, or 0. */
+static size_t space_size(const char *text)
 {
-    static const char *const spaces[] = {"\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x89",
-                                         "\xE2\x80\x87"};
+    static const char *const spaces[] = {"\u00A0", "\u202F", "\u2009", "\u2007"};
     for (size_t i = 0; i < COUNT_OF(spaces); i++)
-        if (strncmp(at, spaces[i], strlen(spaces[i])) == 0)
+        if (text_starts_with(text, spaces[i]))
             return strlen(spaces[i]);
-    /* Latin-1's, between digits. */
-    return *at == '\xA0' && at > line && is_digit(at[-1]) && is_digit(at[1]);
+    return 0;
 }
 
 void line_clean(char *line)
 {
-    char *to = line + strcspn(line, "\033\xC2\xE2\xA0");
+    char *to = line + strcspn(line, "\033\xC2\xE2");
     for (const char *from = to; *from;) {
-        size_t size = space_size(line, from);
+        size_t size = space_size(from);
         if (from[0] == '\033' && from[1] == '[') {
             from += 2 + strspn(from + 2, "0123456789;?");
             from += isalpha((unsigned char)*from) != 0;
@@ -263,30 +243,11 @@ void line_clean(char *line)
     *to = '\0';
 }
 
-int lines_read(struct input *input, int (*take)(void *context, char *line, struct error *error),
-               void *context, struct error *error)
+bool head_line_next(const char **head, char line[HEAD_LINE_MAX_BYTES])
 {
-    char *line;
-    size_t length;
-    int status;
-    while ((status = input_line(input, &line, &length, error)) > 0)
-        if (take(context, line, error) < 0)
-            return -1;
-    return status;
-}
-
-bool head_has_line(const struct input *input, bool (*claims)(char *line, void *context),
-                   void *context)
-{
-    char line[HEAD_LINE_MAX_BYTES];
-    for (const char *at = input_head(input); *at;) {
-        size_t size = strcspn(at, "\r\n"), kept = size < sizeof line ? size : sizeof line - 1;
-        memcpy(line, at, kept);
-        line[kept] = '\0';
-        line_clean(line);
-        if (claims(line, context))
-            return true;
-        at += size + strspn(at + size, "\r\n");
-    }
-    return false;
+    size_t size = strcspn(*head, "\n");
+    *(char *)mempcpy(line, *head, MIN(size, HEAD_LINE_MAX_BYTES - 1)) = '\0';
+    line_clean(line);
+    *head += size + strspn(*head + size, "\n");
+    return size || **head;
 }

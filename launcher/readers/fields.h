@@ -1,37 +1,25 @@
 /* Pieces of a line of text, and the numbers in them, as any locale or spreadsheet writes them. */
 #pragma once
 
-#include "base/input.h"
-
-/* Points into a line; has no NUL of its own. */
-struct field {
-    const char *text;
-    size_t size;
-};
-
-#define FIELD_PRINTF(field) (int)((field).size < 200 ? (field).size : 200), (field).text
-
-struct field field_of(const char *text);
-struct field field_trim(struct field field);
+#include "base/slice.h"
 
 /* From the start of first to the end of last. */
-struct field field_span(struct field first, struct field last);
+struct slice field_span(struct slice first, struct slice last);
 
 /* Ignores case. */
-bool field_is(struct field field, const char *text);
-bool field_has(struct field field, char character);
-bool field_is_digits(struct field field);
+bool field_is(struct slice field, const char *text);
+bool field_is_digits(struct slice field);
 
 /* How many digits follow the field's last point or comma; 0 without one. */
-size_t field_decimals(struct field field);
+size_t field_decimals(struct slice field);
 
 /* A copy in which a doubled quote is single. The caller frees it. */
-char *field_copy(struct field field);
+char *field_copy(struct slice field);
 
 /* These give the number of fields, at most capacity. Quotes and blanks around a field are left out.
  * perf's "<not counted>" stays in one piece. */
-size_t fields_split(const char *line, const char *separator, struct field *fields, size_t capacity);
-size_t fields_split_words(struct field text, struct field *fields, size_t capacity);
+size_t fields_split(const char *line, const char *separator, struct slice *fields, size_t capacity);
+size_t fields_split_words(struct slice text, struct slice *fields, size_t capacity);
 
 /* What a lone point or comma before three digits means, as in "1.234". */
 enum notation {
@@ -44,17 +32,14 @@ enum notation {
 
 enum numeral { NUMERAL_NONE, NUMERAL_READ, NUMERAL_AMBIGUOUS };
 
-enum numeral field_number(struct field field, enum notation notation, double *value);
-bool field_is_number(struct field field);
+enum numeral field_number(struct slice field, enum notation notation, double *value);
+bool field_is_number(struct slice field);
 
 /* Undoes what terminals and web pages do to text: drops colour codes, and makes every kind of
  * space a plain one. */
 void line_clean(char *line);
 
-/* Hands each remaining line to take, until that fails. */
-int lines_read(struct input *input, int (*take)(void *context, char *line, struct error *error),
-               void *context, struct error *error);
+enum { HEAD_LINE_MAX_BYTES = 8192 };
 
-/* Whether claims holds for a cleaned copy of some line of the input's head. */
-bool head_has_line(const struct input *input, bool (*claims)(char *line, void *context),
-                   void *context);
+/* Copies the first line of an input's head, cleaned, and moves past it. False at the end. */
+bool head_line_next(const char **head, char line[HEAD_LINE_MAX_BYTES]);

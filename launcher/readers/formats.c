@@ -1,9 +1,12 @@
 #include "readers/formats.h"
 
 #include "base/text.h"
+#include "readers/fields.h"
 #include "readers/perf_script/perf_script.h"
 #include "readers/results/json_document.h"
 #include "readers/sched_trace.h"
+
+#include <sys/param.h>
 
 /* Those with a title come first, since a program's own output may resemble the others' rows. */
 static const struct text_format *const text_formats[] = {
@@ -23,7 +26,7 @@ static const char EXPECTED[] =
 
 static const char *blanks_skip(const char *text)
 {
-    return text + strspn(text, " \t\r\n");
+    return text + strspn(text, " \t\n");
 }
 
 /* "[INFO]" and "{x}" start no document. */
@@ -41,7 +44,7 @@ static bool json_is_familiar(const char *text)
                                        "\"jmhVersion\"", "\"benchmark\""};
     if (!json_starts(text))
         return false;
-    text += strspn(text, "[{ \t\r\n");
+    text += strspn(text, "[{ \t\n");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (text_starts_with(text, keys[i]))
             return true;
@@ -77,11 +80,8 @@ static int document_read(const struct json_document *document, struct result *re
 static int json_read(struct input *input, long skipped_lines, struct result *result,
                      struct error *error)
 {
-    char *line;
-    size_t length;
-    while (skipped_lines-- > 0)
-        if (input_line(input, &line, &length, error) < 0)
-            return -1;
+    if (input_skip_lines(input, (size_t)skipped_lines, error) < 0)
+        return -1;
     struct json_document document;
     int status = json_document_load(&document, input, error);
     if (status == 0 && document_read(&document, result, error) < 0)
@@ -97,41 +97,50 @@ static bool head_is_result(const char *head)
     return json_is_familiar(head) && strstr(head, "\"perfwrap\"");
 }
 
-static const struct text_format *text_format_find(const struct input *input)
+static bool head_has_line(const char *head, bool (*detect)(char *line))
 {
-    for (size_t i = 0; i < COUNT_OF(text_formats) && !head_is_result(input_head(input)); i++)
-        if (text_formats[i]->detect(input))
+    for (char line[HEAD_LINE_MAX_BYTES]; head_line_next(&head, line);)
+        if (detect(line))
+            return true;
+    return false;
+}
+
+static const struct text_format *text_format_find(const char *head)
+{
+    for (size_t i = 0; i < COUNT_OF(text_formats) && !head_is_result(head); i++)
+        if (head_has_line(head, text_formats[i]->detect))
             return text_formats[i];
     return NULL;
 }
 
-/* Other commands read these. */
+/* For the formats that other commands read. */
 static const char *advice_find(const char *head)
 {
-    if (perf_script_detect(head))
+    if (head_has_line(head, perf_script_detect))
         return "this looks like the output of perf script, which `perfwrap hot` reads";
-    if (sched_trace_detect(head))
+    if (head_has_line(head, sched_trace_detect))
         return "this looks like a scheduler trace, which `perfwrap threads` reads";
-    return NULL;
+    return "no line is in any of these formats";
 }
 
+/* A program's own output may come first, so one head after the other is searched. */
 int formats_read(struct input *input, const struct reader_target *target, struct error *error)
 {
     const char *advice = NULL;
     int status = 1;
-    for (bool first = true; status > 0; first = false, status = input_skip_head(input, error)) {
-        const struct text_format *format = text_format_find(input);
+    for (bool first = true; status > 0; first = false) {
+        const char *head = input_head(input);
+        const struct text_format *format = text_format_find(head);
         if (format)
             return format->read(input, target, error);
-        const char *head = input_head(input);
         long lines = first && json_starts(blanks_skip(head)) ? 0 : json_find(head);
         if (lines >= 0)
             return json_read(input, lines, target->result, error);
         if (first)
             advice = advice_find(head);
+        status = input_skip_lines(input, MAX(slice_count(slice_of(head), '\n'), 1), error);
     }
     if (status < 0)
         return -1;
-    return error_set(error, "%s: line 1: %s; %s", input->name, EXPECTED,
-                     advice ? advice : "no line is in any of these formats");
+    return error_set(error, "%s: line 1: %s; %s", input->name, EXPECTED, advice);
 }

@@ -13,7 +13,7 @@ struct reader_target {
 };
 
 struct text_format {
-    bool (*detect)(const struct input *input); /* by its head */
+    bool (*detect)(char *line); /* whether one line of the head shows this format */
     int (*read)(struct input *input, const struct reader_target *target, struct error *error);
 };
 

@@ -9,16 +9,14 @@
 #define SPACES " \t"
 #define DIGITS "0123456789"
 
-/* A thread enters the state at start_ns. */
-struct stay {
+/* One line: the time that a thread spent in one state. */
+struct state_period {
     int64_t start_ns, end_ns;
     uint32_t cpu;
     int32_t tid;
     const char *name;
     enum thread_state state;
 };
-
-enum line_kind { LINE_OTHER, LINE_DAMAGED, LINE_STAY };
 
 /* These read a field and the white space after it. */
 
@@ -60,21 +58,21 @@ static bool state_take(char **at, enum thread_state *state)
 }
 
 /* `tid state duration`; anything may follow. */
-static bool ending_parse(char *at, struct stay *stay)
+static bool ending_parse(char *at, struct state_period *period)
 {
     int64_t tid, duration_ns;
-    if (!integer_take(&at, INT32_MIN, INT32_MAX, &tid) || !state_take(&at, &stay->state) ||
+    if (!integer_take(&at, INT32_MIN, INT32_MAX, &tid) || !state_take(&at, &period->state) ||
         !microseconds_take(&at, &duration_ns))
         return false;
-    stay->tid = (int32_t)tid;
-    stay->end_ns = stay->start_ns + duration_ns;
+    period->tid = (int32_t)tid;
+    period->end_ns = period->start_ns + duration_ns;
     return true;
 }
 
-/* Two numbers, and later a colon before a digit. */
-static bool line_resembles_stay(const char *line)
+/* Two numbers, and later a colon. */
+static bool line_resembles_period(const char *line)
 {
-    const char *at = line;
+    const char *at = line + strspn(line, SPACES);
     for (int field = 0; field < 2; field++) {
         size_t digits = strspn(at, DIGITS ".-");
         if (!digits || !strspn(at + digits, SPACES))
@@ -84,113 +82,106 @@ static bool line_resembles_stay(const char *line)
     return strchr(at, ':');
 }
 
-/* A name can hold colons, so the last one that the other fields follow is the one. */
-static enum line_kind line_parse(char *line, struct stay *stay)
+/* A name can hold colons, so it ends at the last colon that the other fields follow. */
+static bool line_parse(char *line, struct state_period *period)
 {
-    char *start = line + strspn(line, SPACES), *name = start;
+    char *name = line + strspn(line, SPACES);
     int64_t cpu;
-    if (microseconds_take(&name, &stay->start_ns) && integer_take(&name, 0, THREAD_CPU_MAX, &cpu))
+    if (microseconds_take(&name, &period->start_ns) && integer_take(&name, 0, THREAD_CPU_MAX, &cpu))
         for (char *colon = name + strlen(name); colon-- > name;) {
-            if (*colon != ':' || !ending_parse(colon + 1, stay))
+            if (*colon != ':' || !ending_parse(colon + 1, period))
                 continue;
             *colon = '\0';
-            stay->name = text_trim(name);
-            stay->cpu = (uint32_t)cpu;
-            return LINE_STAY;
+            period->name = text_trim(name);
+            period->cpu = (uint32_t)cpu;
+            return true;
         }
-    return line_resembles_stay(start) ? LINE_DAMAGED : LINE_OTHER;
+    return false;
 }
 
 /* A thread goes by its last name. Each CPU has an idle task of its own with the tid 0, so there the
  * name tells them apart. */
-static struct thread_times *thread_get(struct thread_states *states, const struct stay *stay)
+static struct thread_times *thread_get(struct thread_states *states,
+                                       const struct state_period *period)
 {
-    struct thread_times *thread = thread_states_get(states, stay->tid, stay->tid ? "" : stay->name);
-    if (strcmp(thread->name, stay->name) != 0)
-        xreplace(&thread->name, stay->name);
+    struct thread_times *thread =
+        thread_states_get(states, period->tid, period->tid ? "" : period->name);
+    if (strcmp(thread->name, period->name) != 0)
+        xreplace(&thread->name, period->name);
     return thread;
 }
 
-static void stay_count(struct thread_states *states, const struct stay *stay, int64_t from_ns,
-                       int64_t to_ns)
-{
-    if (stay->start_ns >= to_ns || (stay->start_ns < from_ns && stay->end_ns <= from_ns))
-        return;
-    int64_t start_ns = stay->start_ns > from_ns ? stay->start_ns : from_ns;
-    int64_t end_ns = stay->end_ns < to_ns ? stay->end_ns : to_ns;
-    struct thread_times *thread = thread_get(states, stay);
-    thread_times_add(thread, stay->state, end_ns - start_ns);
-    if (stay->state == THREAD_RUNNING)
-        thread_times_add_runs(thread, stay->cpu, 1);
-}
-
-struct extent {
-    int64_t first_ns, last_ns; /* of all the stays; the first is the later while there are none */
-    struct bad_lines damage;
+struct trace_reader {
+    const struct input *input;
+    struct time_range window;
+    struct time_range extent; /* of all lines; it ends before it starts while there are none */
+    struct thread_states *states;
+    struct bad_lines bad_lines;
 };
 
-static void extent_widen(struct extent *extent, const struct stay *stay)
+static void period_count(struct trace_reader *reader, const struct state_period *period)
 {
-    if (stay->start_ns < extent->first_ns)
-        extent->first_ns = stay->start_ns;
-    if (stay->end_ns > extent->last_ns)
-        extent->last_ns = stay->end_ns;
+    struct time_range window = reader->window;
+    reader->extent.start_ns = MIN(reader->extent.start_ns, period->start_ns);
+    reader->extent.end_ns = MAX(reader->extent.end_ns, period->end_ns);
+    int64_t inside_ns = time_range_overlap(window, period->start_ns, period->end_ns);
+    /* A period of no length still counts as a run, if it starts in the window. */
+    if (inside_ns <= 0 && (period->start_ns < window.start_ns || period->start_ns >= window.end_ns))
+        return;
+    struct thread_times *thread = thread_get(reader->states, period);
+    thread_times_add(thread, period->state, inside_ns);
+    if (period->state == THREAD_RUNNING)
+        thread_times_add_runs(thread, period->cpu, 1);
 }
 
-static int extent_check(const struct extent *extent, const struct input *input, bool empty,
-                        string_list *warnings, struct error *error)
+static int line_take(void *context, char *line, struct error *error)
 {
-    if (extent->first_ns > extent->last_ns)
-        return error_set(error,
-                         "%s: no thread states in lines 1 to %zu; expected a result of `perfwrap "
-                         "run --threads`, or lines of `timestamp cpu name:tid state duration`",
-                         input->name, input->line_number);
-    if (empty)
-        return error_set(error,
-                         "%s: no state lies in the window; --delay and --length are on the "
-                         "trace's own clock, which runs from %.3f ms to %.3f ms",
-                         input->name, (double)extent->first_ns / NS_PER_MS,
-                         (double)extent->last_ns / NS_PER_MS);
-    bad_lines_warn(&extent->damage, warnings);
+    (void)error;
+    struct trace_reader *reader = context;
+    struct state_period period;
+    if (line_parse(line, &period))
+        period_count(reader, &period);
+    else if (line_resembles_period(line))
+        bad_lines_note(&reader->bad_lines, reader->input->line_number);
     return 0;
 }
 
-struct thread_states *sched_trace_read(struct input *input, int64_t delay_ns, int64_t length_ns,
-                                       string_list *warnings, struct error *error)
+static int trace_check(const struct trace_reader *reader, struct error *error)
 {
-    int64_t to_ns;
-    if (!length_ns || __builtin_add_overflow(delay_ns, length_ns, &to_ns))
-        to_ns = INT64_MAX;
-    struct thread_states *states = thread_states_create();
-    states->limit = 0;
-    struct extent extent = {.first_ns = INT64_MAX};
-    char *line;
-    size_t length;
-    int status;
-    while ((status = input_line(input, &line, &length, error)) > 0) {
-        struct stay stay;
-        enum line_kind kind = line_parse(line, &stay);
-        if (kind == LINE_STAY) {
-            extent_widen(&extent, &stay);
-            stay_count(states, &stay, delay_ns, to_ns);
-        } else if (kind == LINE_DAMAGED) {
-            bad_lines_note(&extent.damage, input->line_number);
-        }
-    }
-    thread_states_infer_starts(states);
-    if (status == 0 && extent_check(&extent, input, !states->threads.count, warnings, error) == 0)
-        return states;
-    thread_states_free(states);
-    return NULL;
+    struct time_range extent = reader->extent;
+    if (extent.start_ns > extent.end_ns)
+        return error_set(error,
+                         "%s: no thread states in lines 1 to %zu; expected a result of `perfwrap "
+                         "run --threads`, or lines of `timestamp cpu name:tid state duration`",
+                         reader->input->name, reader->input->line_number);
+    if (!reader->states->threads.count)
+        return error_set(error,
+                         "%s: no state lies in the window; --delay and --length are on the "
+                         "trace's own clock, which runs from %.3f ms to %.3f ms",
+                         reader->input->name, (double)extent.start_ns / NS_PER_MS,
+                         (double)extent.end_ns / NS_PER_MS);
+    return 0;
 }
 
-bool sched_trace_detect(const char *head)
+struct thread_states *sched_trace_read(struct input *input, struct time_range window,
+                                       string_list *warnings, struct error *error)
 {
-    string_list lines = {0};
-    string_list_split(&lines, head, '\n');
-    bool found = false;
-    ARRAY_EACH (line, &lines)
-        found |= line_parse(text_trim(*line), &(struct stay){0}) == LINE_STAY;
-    string_list_free(&lines);
-    return found;
+    struct trace_reader reader = {.input = input,
+                                  .window = window,
+                                  .extent.start_ns = INT64_MAX,
+                                  .states = thread_states_create()};
+    reader.states->limit = 0;
+    if (input_read_lines(input, line_take, &reader, error) < 0 || trace_check(&reader, error) < 0) {
+        thread_states_free(reader.states);
+        return NULL;
+    }
+    if (reader.bad_lines.count)
+        *array_push(warnings) = bad_lines_describe(&reader.bad_lines);
+    thread_states_infer_starts(reader.states);
+    return reader.states;
+}
+
+bool sched_trace_detect(char *line)
+{
+    return line_parse(line, &(struct state_period){0});
 }

@@ -3,11 +3,12 @@
 
 #include "base/input.h"
 #include "model/sampling/thread_states.h"
+#include "model/time_range.h"
 
-/* Whether the start of a text has such a line. */
-bool sched_trace_detect(const char *head);
+/* Whether it is such a line. May change it. */
+bool sched_trace_detect(char *line);
 
-/* The states within the window, which is on the trace's own clock; a length of 0 has no end. NULL
- * on failure. Appends to warnings. */
-struct thread_states *sched_trace_read(struct input *input, int64_t delay_ns, int64_t length_ns,
+/* The states within the window, which is on the trace's own clock. NULL on failure.
+ * Appends to warnings. */
+struct thread_states *sched_trace_read(struct input *input, struct time_range window,
                                        string_list *warnings, struct error *error);

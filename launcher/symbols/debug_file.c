@@ -1,12 +1,14 @@
 #include "symbols/debug_file.h"
 
 #include "base/file.h"
+#include "base/library.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 
@@ -25,27 +27,28 @@ int regular_file_open(const char *format, ...)
     return fd;
 }
 
-/* CRC-32 as in zlib. */
-static uint32_t file_crc(int fd)
+/* zlib is loaded on demand like libelf, which has brought it in already. */
+static bool file_has_crc(int fd, uint32_t expected)
 {
-    uint32_t table[256], crc = UINT32_MAX;
-    for (uint32_t i = 0; i < 256; i++) {
-        table[i] = i;
-        for (int bit = 0; bit < 8; bit++)
-            table[i] = table[i] >> 1 ^ (table[i] & 1 ? 0xedb88320 : 0);
-    }
+    static const char *const names[] = {"crc32", NULL};
+    struct {
+        __typeof__(crc32) *crc32;
+    } zlib;
+    struct error ignored;
+    if (library_load("libz.so.1", names, &zlib, &ignored) < 0)
+        return false;
+    unsigned long crc = 0;
     unsigned char chunk[1 << 16];
     for (ssize_t got; (got = read(fd, chunk, sizeof chunk)) > 0;)
-        for (ssize_t i = 0; i < got; i++)
-            crc = crc >> 8 ^ table[(crc ^ chunk[i]) & 0xff];
-    return ~crc;
+        crc = zlib.crc32(crc, chunk, (unsigned)got);
+    return crc == expected;
 }
 
 /* Another build's symbols would give wrong names. The checksum serves only without a build id,
  * since it needs the whole file. */
 static struct elf_file *candidate_accept(int fd, const char *build_id, uint32_t crc)
 {
-    if (fd < 0 || (!*build_id && file_crc(fd) != crc)) {
+    if (fd < 0 || (!*build_id && !file_has_crc(fd, crc))) {
         fd_close(&fd);
         return NULL;
     }

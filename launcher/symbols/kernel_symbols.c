@@ -1,17 +1,20 @@
 #include "symbols/kernel_symbols.h"
 
+#include "base/input.h"
 #include "symbols/demangle.h"
 
 /* kallsyms has no sizes. This keeps its last function from naming all that lies above it. */
 enum { FUNCTION_MAX_BYTES = 128 << 10 };
 
 /* "ADDRESS TYPE NAME", and a tab before a module's name. */
-static void line_add(struct kernel_symbols *table, char *line)
+static int line_add(void *context, char *line, struct error *error)
 {
+    (void)error;
+    struct kernel_symbols *table = context;
     char *at;
     uint64_t start = strtoull(line, &at, 16);
     if (!start || strlen(at) < 4 || !strchr("tTwW", at[1]))
-        return;
+        return 0;
     char *name = at + 3;
     name[strcspn(name, "\t")] = '\0';
     *array_push(&table->symbols) = (struct kernel_symbol){start, (uint32_t)table->names.count,
@@ -21,6 +24,7 @@ static void line_add(struct kernel_symbols *table, char *line)
         *array_push(&table->names) = *letter;
     *array_push(&table->names) = '\0';
     free(plain);
+    return 0;
 }
 
 static int start_order(const void *left, const void *right)
@@ -31,13 +35,13 @@ static int start_order(const void *left, const void *right)
     return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-void kernel_symbols_read(struct kernel_symbols *table, struct input *input)
+void kernel_symbols_read(struct kernel_symbols *table, const char *path)
 {
+    struct input input;
     struct error ignored;
-    char *line;
-    size_t length;
-    while (input_line(input, &line, &length, &ignored) > 0)
-        line_add(table, line);
+    if (input_open(&input, path, &ignored) == 0)
+        input_read_lines(&input, line_add, table, &ignored);
+    input_close(&input);
     if (table->symbols.count)
         qsort(table->symbols.items, table->symbols.count, sizeof *table->symbols.items,
               start_order);

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "base/array.h"
-#include "base/input.h"
+
+#include <stdint.h>
 
 struct kernel_symbol {
     uint64_t start;
@@ -16,8 +17,8 @@ struct kernel_symbols {
     ARRAY(char) names;
 };
 
-/* Reads the text of /proc/kallsyms. Leaves the table empty where the kernel hides its addresses. */
-void kernel_symbols_read(struct kernel_symbols *table, struct input *input);
+/* Reads a file like /proc/kallsyms. Leaves the table empty where the kernel hides its addresses. */
+void kernel_symbols_read(struct kernel_symbols *table, const char *path);
 
 /* The name of the function at that address, which lives as long as the table; or NULL. */
 const char *kernel_symbols_find(const struct kernel_symbols *table, uint64_t address,

@@ -58,11 +58,7 @@ static size_t text_load(struct object_names *names, int fd)
 
 static void kernel_load(struct object_names *names)
 {
-    struct input input;
-    struct error ignored;
-    if (input_open(&input, "/proc/kallsyms", &ignored) == 0)
-        kernel_symbols_read(&names->kernel, &input);
-    input_close(&input);
+    kernel_symbols_read(&names->kernel, "/proc/kallsyms");
     if (!names->kernel.symbols.count)
         names->problem =
             xstrdup("kernel samples have no names: /proc/kallsyms hides its addresses; "

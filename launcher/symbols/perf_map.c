@@ -1,71 +1,58 @@
 #include "symbols/perf_map.h"
 
 #include "base/input.h"
+#include "base/slice.h"
 
 #include <ctype.h>
-#include <string.h>
-
-struct span {
-    const char *at, *end;
-};
-
-static void blanks_skip(struct span *line)
-{
-    while (line->at < line->end && isblank((unsigned char)*line->at))
-        line->at++;
-}
 
 /* The next line of text, without white space at either end. */
-static struct span line_take(struct span *text)
+static struct slice line_take(struct slice *text)
 {
-    const char *newline = memchr(text->at, '\n', (size_t)(text->end - text->at));
-    struct span line = {text->at, newline ? newline : text->end};
-    text->at = newline ? newline + 1 : text->end;
-    blanks_skip(&line);
-    while (line.end > line.at && isspace((unsigned char)line.end[-1]))
-        line.end--;
-    return line;
+    const char *newline = memchr(text->text, '\n', text->size), *end = slice_end(*text);
+    struct slice line = slice_between(text->text, newline ? newline : end);
+    *text = slice_between(newline ? newline + 1 : end, end);
+    while (line.size && isspace((unsigned char)slice_end(line)[-1]))
+        line.size--;
+    return slice_trim(line);
 }
 
 /* A number and the blanks that must follow it. */
-static bool hex_take(struct span *line, uint64_t *value)
+static bool hex_take(struct slice *line, uint64_t *value)
 {
-    if (line->end - line->at > 2 && line->at[0] == '0' && (line->at[1] | 0x20) == 'x')
-        line->at += 2;
-    const char *first = line->at;
-    for (*value = 0; line->at < line->end && isxdigit((unsigned char)*line->at); line->at++) {
+    bool prefixed = slice_starts_with(*line, "0x") || slice_starts_with(*line, "0X");
+    const char *first = line->text + (prefixed ? 2 : 0), *at = first, *end = slice_end(*line);
+    for (*value = 0; at < end && isxdigit((unsigned char)*at); at++) {
         if (*value >> 60)
             return false;
-        *value = *value << 4 | (uint64_t)((*line->at & 0xf) + (*line->at > '9' ? 9 : 0));
+        *value = *value << 4 | (uint64_t)((*at & 0xf) + (*at > '9' ? 9 : 0));
     }
-    const char *last = line->at;
-    blanks_skip(line);
-    return last > first && line->at > last;
+    *line = slice_trim(slice_between(at, end));
+    return at > first && line->text > at;
 }
 
-static bool map_line_parse(struct symbol_table *table, struct span line)
+static bool map_line_parse(struct symbol_table *table, struct slice line)
 {
     struct symbol symbol = {.rank = (uint32_t)table->symbols.count};
     uint64_t size;
-    if (line.end - line.at > INPUT_LINE_MAX_BYTES || !hex_take(&line, &symbol.start) ||
+    if (line.size > INPUT_LINE_MAX_BYTES || !hex_take(&line, &symbol.start) ||
         !hex_take(&line, &size) || __builtin_add_overflow(symbol.start, size, &symbol.end) ||
-        memchr(line.at, '\0', (size_t)(line.end - line.at)))
+        memchr(line.text, '\0', line.size))
         return false;
-    symbol.name = line.at;
-    symbol.length = (uint32_t)(line.end - line.at);
+    symbol.name = line.text;
+    symbol.length = (uint32_t)line.size;
     *array_push(&table->symbols) = symbol;
     return true;
 }
 
 size_t perf_map_parse(struct symbol_table *table, const char *text, size_t size)
 {
-    struct span rest = {text, text + size};
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
-        rest.at += 3;
+    struct slice rest = {text, size};
+    if (slice_starts_with(rest, "\uFEFF"))
+        rest = slice_between(text + strlen("\uFEFF"), text + size);
     size_t skipped = 0;
-    while (rest.at < rest.end) {
-        struct span line = line_take(&rest);
-        skipped += line.at < line.end && !map_line_parse(table, line);
+    while (rest.size) {
+        struct slice line = line_take(&rest);
+        skipped += line.size && !map_line_parse(table, line);
     }
     symbol_table_seal(table);
     return skipped;

@@ -9,7 +9,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { SEGMENTS_MAX = 64, DYNAMIC_ENTRIES_MAX = 512, CHUNK_BYTES = 1 << 16 };
+enum { SEGMENTS_MAX = 64, DYNAMIC_ENTRIES_MAX = 512 };
 
 typedef ElfW(Ehdr) file_header;
 typedef ElfW(Phdr) segment_header;
@@ -94,35 +94,6 @@ void program_inspect(struct program *program, const char *path)
 void program_free(struct program *program)
 {
     string_list_free(&program->needed);
-}
-
-static bool segment_contains(int fd, const segment_header *segment, const char *text)
-{
-    /* Chunks overlap by the text's length, so that it cannot fall between two. */
-    size_t length = strlen(text), size = 1;
-    char *chunk = xcalloc(CHUNK_BYTES + length, 1);
-    bool found = false;
-    for (uint64_t at = 0; !found && size && at < segment->p_filesz; at += CHUNK_BYTES) {
-        size = MIN(CHUNK_BYTES + length, segment->p_filesz - at);
-        size = items_read(fd, segment->p_offset + at, chunk, size, 1);
-        found = memmem(chunk, size, text, length);
-    }
-    free(chunk);
-    return found;
-}
-
-bool program_contains(const char *path, const char *text)
-{
-    struct elf_layout layout;
-    layout_open(&layout, path);
-    bool found = false;
-    for (size_t i = 0; !found && i < layout.count; i++) {
-        const segment_header *segment = &layout.segments[i];
-        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))
-            found = segment_contains(layout.fd, segment, text);
-    }
-    fd_close(&layout.fd);
-    return found;
 }
 
 /* Clears the wanted name once it is found. */

@@ -13,8 +13,5 @@ struct program {
 void program_inspect(struct program *program, const char *path);
 void program_free(struct program *program);
 
-/* Whether a segment that cannot be written holds text. Reads those segments whole. */
-bool program_contains(const char *path, const char *text);
-
 /* Whether .symtab or .dynsym defines that symbol. Loads libelf and reads both tables. */
 bool program_defines(const char *path, const char *symbol);

@@ -59,11 +59,8 @@ static struct error refusal;
 bool fuzz_load(const uint8_t *data, size_t size, const struct window_rules *rules,
                struct result *result)
 {
-    struct input input;
     refusal.text[0] = '\0';
-    bool loaded = input_open_memory(&input, "fuzz", data, size, &refusal) == 0 &&
-                  load_input(&input, rules, result, &refusal) == 0;
-    input_close(&input);
+    bool loaded = load_file(memory_file(data, size), rules, result, &refusal) == 0;
     FUZZ_CHECK(loaded || refusal.text[0]);
     return loaded;
 }

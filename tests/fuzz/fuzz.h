@@ -1,6 +1,7 @@
 /* What the fuzz targets share. */
 #pragma once
 
+#include "../unit/memory_file.h"
 #include "analysis/run_analysis.h"
 #include "model/sampling/profile.h"
 #include "model/sampling/thread_states.h"

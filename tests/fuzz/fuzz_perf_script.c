@@ -9,10 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error;
     string_list warnings = {0};
     struct profile *profile = NULL;
-    if (input_open_memory(&input, "fuzz", data, size, &error) == 0) {
-        perf_script_detect(input_head(&input));
+    if (input_open(&input, memory_file(data, size), &error) == 0)
         profile = perf_script_read(&input, &request, &warnings, &error);
-    }
     if (profile)
         fuzz_profile_use(profile, NAN);
     profile_free(profile);

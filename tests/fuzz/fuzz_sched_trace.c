@@ -9,10 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error;
     string_list warnings = {0};
     struct thread_states *states = NULL;
-    if (input_open_memory(&input, "fuzz", data, size, &error) == 0) {
-        sched_trace_detect(input_head(&input));
-        states = sched_trace_read(&input, edge_ns, edge_ns, &warnings, &error);
-    }
+    if (input_open(&input, memory_file(data, size), &error) == 0)
+        states = sched_trace_read(&input, time_range_from(edge_ns, edge_ns), &warnings, &error);
     if (states)
         fuzz_states_use(states);
     thread_states_free(states);

@@ -26,11 +26,7 @@ static void table_check(struct symbol_table *table, const char *text, size_t siz
 static void kernel_check(const uint8_t *data, size_t size)
 {
     struct kernel_symbols table = {0};
-    struct input input;
-    struct error error;
-    if (input_open_memory(&input, "fuzz", data, size, &error) == 0)
-        kernel_symbols_read(&table, &input);
-    input_close(&input);
+    kernel_symbols_read(&table, memory_file(data, size));
     ARRAY_EACH (symbol, &table.symbols) {
         uint64_t offset = 1;
         const char *name = kernel_symbols_find(&table, symbol->start, &offset);

@@ -1,4 +1,5 @@
 #include "base/input.h"
+#include "memory_file.h"
 #include "readers/fields.h"
 #include "unit.h"
 
@@ -6,20 +7,22 @@
 
 enum { LINE_COUNT = 30000 };
 
+static int numbered_line_check(void *context, char *line, struct error *error)
+{
+    const struct input *input = context;
+    char expected[32];
+    snprintf(expected, sizeof expected, "%zu\xF0\x9F\x98\x80", input->line_number);
+    return strcmp(line, expected) == 0 ? 0 : error_set(error, "expected %s", expected);
+}
+
 /* The lines cross many chunks, and so do the two halves of their last character. */
 static void numbered_lines_check(const char *data, size_t size)
 {
     struct input input;
     struct error error;
-    char *line, expected[32];
-    size_t length, matching = 0;
-    int status = input_open_memory(&input, "lines", data, size, &error);
-    while (status >= 0 && (status = input_line(&input, &line, &length, &error)) > 0) {
-        snprintf(expected, sizeof expected, "%zu\xF0\x9F\x98\x80", input.line_number);
-        matching += strcmp(line, expected) == 0 && length == strlen(expected);
-    }
-    CU_ASSERT_EQUAL(status, 0);
-    CU_ASSERT_EQUAL(matching, LINE_COUNT);
+    CU_ASSERT(input_open(&input, memory_file(data, size), &error) == 0 &&
+              input_read_lines(&input, numbered_line_check, &input, &error) == 0);
+    CU_ASSERT_EQUAL(input.line_number, LINE_COUNT);
     input_close(&input);
 }
 
@@ -34,6 +37,21 @@ TEST(lines_survive_chunk_borders_with_every_line_end)
         numbered_lines_check(text, size);
         numbered_lines_check(text, size - strlen(ends[end]));
     }
+    free(text);
+}
+
+TEST(a_line_end_that_a_chunk_border_splits_counts_once)
+{
+    enum { BLANK_LINES = 100000 };
+    char *text = xcalloc(BLANK_LINES + 1, 2), *end = stpcpy(text, "x");
+    for (int i = 0; i < BLANK_LINES; i++)
+        end = stpcpy(end, "\r\n");
+    struct input input;
+    struct error error;
+    CU_ASSERT(input_open(&input, memory_file(text, strlen(text)), &error) == 0 &&
+              input_skip_lines(&input, BLANK_LINES, &error) == 0);
+    CU_ASSERT_EQUAL(input.line_number, BLANK_LINES);
+    input_close(&input);
     free(text);
 }
 
@@ -57,7 +75,7 @@ TEST(utf16_survives_chunk_borders)
 static double number(const char *text, enum notation notation)
 {
     double value;
-    enum numeral numeral = field_number(field_of(text), notation, &value);
+    enum numeral numeral = field_number(slice_of(text), notation, &value);
     return numeral == NUMERAL_READ ? value : numeral == NUMERAL_AMBIGUOUS ? -1 : -2;
 }
 
@@ -73,6 +91,7 @@ TEST(only_a_lone_mark_before_three_digits_needs_a_notation)
     ASSERT_NEAR(number("1.234,567", NOTATION_POINT), 1234.567);
     ASSERT_NEAR(number("1.234.567", NOTATION_UNKNOWN), 1234567);
     ASSERT_NEAR(number("1'234.5", NOTATION_UNKNOWN), 1234.5);
+    ASSERT_NEAR(number("1\u066C234\u066B5", NOTATION_UNKNOWN), 1234.5);
     ASSERT_NEAR(number("1,234E+05", NOTATION_WHOLE), 123400);
     ASSERT_NEAR(number("18446744073709551615", NOTATION_WHOLE), 0x1p64);
 }

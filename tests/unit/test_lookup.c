@@ -89,11 +89,6 @@ TEST(a_program_is_inspected_without_running_it)
     CU_ASSERT(program_defines(SELF, "program_inspect"));
     CU_ASSERT(!program_defines(SELF, "program_inspec") && !program_defines(SELF, "getpid"));
 
-    char text[] = "a text in read-only data";
-    CU_ASSERT(program_contains(SELF, "a text in read-only data"));
-    text[0] = (char)('A' + (getpid() < 0));
-    CU_ASSERT(!program_contains(SELF, text));
-
     static const char *const others[] = {"/etc/passwd", "/dev/zero", "/", "/no/such/file"};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         program_inspect(&program, others[i]);

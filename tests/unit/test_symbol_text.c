@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "memory_file.h"
 #include "symbols/kernel_symbols.h"
 #include "symbols/perf_map.h"
 
@@ -68,11 +69,7 @@ TEST(overlapping_ranges_agree_with_painting_them_in_turn)
 static struct kernel_symbols kernel_read(const char *text)
 {
     struct kernel_symbols table = {0};
-    struct input input;
-    struct error error;
-    CU_ASSERT_EQUAL(input_open_memory(&input, "kallsyms", text, strlen(text), &error), 0);
-    kernel_symbols_read(&table, &input);
-    input_close(&input);
+    kernel_symbols_read(&table, memory_file(text, strlen(text)));
     return table;
 }
 

@@ -40,16 +40,16 @@ bool count_line_is_bare_clock(const struct count_line *row)
 }
 
 /* Clocks go into ns. */
-static struct field unit_convert(const struct count_line *row, double *value)
+static struct slice unit_convert(const struct count_line *row, double *value)
 {
     if (field_is(row->unit, "msec") || field_is(row->unit, "ms")) {
         *value = round(*value * 1e6);
-        return field_of("ns");
+        return slice_of("ns");
     }
-    return row->unit.size ? row->unit : field_of(count_line_is_bare_clock(row) ? "ns" : "count");
+    return row->unit.size ? row->unit : slice_of(count_line_is_bare_clock(row) ? "ns" : "count");
 }
 
-static int event_rows_create(struct count_table *table, struct field name, struct field unit,
+static int event_rows_create(struct count_table *table, struct slice name, struct slice unit,
                              struct error *error)
 {
     if (table->events.count == EVENTS_MAX)
@@ -70,7 +70,7 @@ static int event_rows_create(struct count_table *table, struct field name, struc
     return 0;
 }
 
-static int event_rows_find(struct count_table *table, struct field name, struct field unit,
+static int event_rows_find(struct count_table *table, struct slice name, struct slice unit,
                            uint32_t *id, struct error *error)
 {
     *id = intern_find(&table->names, name.text, name.size);
@@ -81,7 +81,7 @@ static int event_rows_find(struct count_table *table, struct field name, struct 
 }
 
 /* 0 stands for the whole. */
-static uint32_t part_find(struct count_table *table, struct field part)
+static uint32_t part_find(struct count_table *table, struct slice part)
 {
     if (!part.size)
         return 0;
@@ -97,13 +97,13 @@ int count_table_resolve(struct count_table *table, const struct count_line *row,
     entry->count = row->count;
     entry->part = part_find(table, row->part);
     table->per_thread = row->part.size && !row->count.cpus;
-    struct field unit = unit_convert(row, &entry->count.value);
+    struct slice unit = unit_convert(row, &entry->count.value);
     /* Control groups nest, so their counts must not be summed. */
     char *qualified = row->cgroup.size
                           ? xasprintf("%.*s [%.*s]", (int)row->event.size, row->event.text,
                                       (int)row->cgroup.size, row->cgroup.text)
                           : NULL;
-    int status = event_rows_find(table, qualified ? field_of(qualified) : row->event, unit,
+    int status = event_rows_find(table, qualified ? slice_of(qualified) : row->event, unit,
                                  &entry->event, error);
     free(qualified);
     if (status < 0)
@@ -112,7 +112,7 @@ int count_table_resolve(struct count_table *table, const struct count_line *row,
     if (row->count.state == ROW_COUNTED && !field_is(unit, info->unit))
         return input_error(table->input, error,
                            "expected %s in %s as before, found the unit '%.*s'", info->key,
-                           info->unit, FIELD_PRINTF(unit));
+                           info->unit, SLICE_PRINTF(unit));
     return 0;
 }
 
@@ -138,7 +138,7 @@ static int twin_add(struct count_table *table, uint32_t first, uint32_t last, st
                 "%s: %s is listed more than once; the repeats are kept apart, as %s#2",
                 table->input->name, info->key, info->key);
     int status = intern_find(&table->names, name, strlen(name)) == INTERN_NONE
-                     ? event_rows_create(table, field_of(name), field_of(info->unit), error)
+                     ? event_rows_create(table, slice_of(name), slice_of(info->unit), error)
                      : input_error(table->input, error, "%s is listed twice", name);
     free(name);
     if (status == 0) {
@@ -196,15 +196,14 @@ void count_table_amend(struct count_table *table, double share)
 
 void count_table_skip(struct count_table *table, const char *line)
 {
-    if (!table->unreadable_count++)
-        table->unreadable_line = table->input->line_number;
-    xreplace(&table->damage, line);
+    bad_lines_note(&table->bad_lines, table->input->line_number);
+    xreplace(&table->bad_line, line);
 }
 
 /* Threads come and go, and perf leaves out those that counted nothing. */
 bool count_table_is_short(const struct count_table *table)
 {
-    return table->running && !table->per_thread && !table->damage &&
+    return table->running && !table->per_thread && !table->bad_line &&
            table->row_count < table->usual_row_count;
 }
 
@@ -269,10 +268,10 @@ static bool event_rows_is_known(const struct count_table *table, const struct ev
                                 bool any_counted)
 {
     const struct interval_sum *sum = &rows->sum;
-    if (table->damage && table->start_ns == 0 && table->parts.keys.count &&
-        strstr(table->damage, rows->info.key))
+    if (table->bad_line && table->start_ns == 0 && table->parts.keys.count &&
+        strstr(table->bad_line, rows->info.key))
         return false;
-    if (sum->rows < rows->usual_rows && (table->damage || !table->per_thread))
+    if (sum->rows < rows->usual_rows && (table->bad_line || !table->per_thread))
         return false;
     return !sum->states[ROW_MISSED] && !(sum->states[ROW_BLANK] && any_counted) &&
            !(sum->rows && sum->states[ROW_UNSUPPORTED] == sum->rows);
@@ -343,7 +342,7 @@ void count_table_flush(struct count_table *table, int64_t end_ns)
     table->start_ns = end_ns;
     table->row_count = 0;
     table->stamp++;
-    xreplace(&table->damage, NULL);
+    xreplace(&table->bad_line, NULL);
 }
 
 int count_table_end_run(struct count_table *table, struct error *error)
@@ -365,18 +364,15 @@ int count_table_finish(struct count_table *table, const char *expected, struct e
     if (count_table_end_run(table, error) < 0)
         return -1;
     if (!table->run_count) {
-        if (table->unreadable_count)
-            table->input->line_number = table->unreadable_line;
+        if (table->bad_lines.count)
+            table->input->line_number = table->bad_lines.first_line;
         return input_error(table->input, error, "expected %s", expected);
     }
-    if (table->unreadable_count == 1)
-        result_warn(table->result, "%s: line %zu could not be read and was skipped; expected %s",
-                    table->input->name, table->unreadable_line, expected);
-    else if (table->unreadable_count)
-        result_warn(table->result,
-                    "%s: %zu lines could not be read and were skipped, the first is line %zu; "
-                    "expected %s",
-                    table->input->name, table->unreadable_count, table->unreadable_line, expected);
+    if (table->bad_lines.count) {
+        char *skipped = bad_lines_describe(&table->bad_lines);
+        result_warn(table->result, "%s: %s; expected %s", table->input->name, skipped, expected);
+        free(skipped);
+    }
     return 0;
 }
 
@@ -390,5 +386,5 @@ void count_table_free(struct count_table *table)
     intern_free(&table->names);
     intern_free(&table->parts);
     free(table->command);
-    free(table->damage);
+    free(table->bad_line);
 }

@@ -2,8 +2,10 @@
  * intervals. Its memory does not grow with their number. */
 #pragma once
 
+#include "base/input.h"
 #include "model/limits.h"
 #include "model/result.h"
+#include "readers/bad_lines.h"
 #include "readers/counts/count_sink.h"
 #include "readers/fields.h"
 
@@ -24,8 +26,8 @@ struct row_count {
 };
 
 struct count_line {
-    struct field event, cgroup, unit;
-    struct field part; /* the CPU, socket or thread; may be empty */
+    struct slice event, cgroup, unit;
+    struct slice part; /* the CPU, socket or thread; may be empty */
     struct row_count count;
 };
 
@@ -58,8 +60,8 @@ struct count_table {
     uint32_t stamp; /* of the interval in progress */
     int64_t start_ns;
     size_t row_count, usual_row_count, run_count;
-    size_t unreadable_count, unreadable_line;
-    char *damage; /* an unreadable line of the interval in progress */
+    struct bad_lines bad_lines;
+    char *bad_line; /* the last unreadable line of the interval in progress */
 };
 
 /* Each fails only at a limit or on a contradiction, with the input's line. */

@@ -137,7 +137,7 @@ static void row_remark(struct stat_reader *reader, const struct stat_line *line)
     if (line->repeated)
         result_warn(table->result, "%s: the means of perf's repeats (-r) count as a single run",
                     table->input->name);
-    struct field pmu = {line->row.event.text, line->row.event.size < 9 ? 0 : 9};
+    struct slice pmu = {line->row.event.text, line->row.event.size < 9 ? 0 : 9};
     if ((field_is(pmu, "cpu_core/") || field_is(pmu, "cpu_atom/")) && line->row.count.share < 1)
         result_warn(table->result,
                     "%s: perf scaled the cpu_core and cpu_atom counts each to the whole time, so "
@@ -230,7 +230,7 @@ static int line_take(void *context, char *text, struct error *error)
         return input_error(reader->table.input, error,
                            "'%.*s' could be a fraction or a number of thousands; write it without "
                            "thousands marks, as perf does under LC_ALL=C",
-                           FIELD_PRINTF(line.subject));
+                           SLICE_PRINTF(line.subject));
     case STAT_UNREADABLE:
         /* The damage belongs to the line's own interval, which it may be the first of. */
         if (reader->end_ns && line.time_s * NS_PER_S > (double)reader->end_ns + 1 &&
@@ -250,7 +250,7 @@ int perf_stat_read(const struct stat_form *form, struct input *input, const stru
     reader->form = form;
     reader->holds_all = true;
     reader->table = (struct count_table){"perf stat", true, input, result, sink};
-    int status = lines_read(input, line_take, reader, error);
+    int status = input_read_lines(input, line_take, reader, error);
     if (status == 0)
         status = run_end(reader, error);
     if (status == 0)

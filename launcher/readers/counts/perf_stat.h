@@ -16,7 +16,7 @@ enum stat_kind {
 struct stat_line {
     struct count_line row;
     double time_s; /* the end of the row's interval, or 0 */
-    struct field subject;
+    struct slice subject;
     bool repeated; /* the values are means over perf's -r */
     bool open_end; /* it could be the start of a longer line */
 };
@@ -31,21 +31,21 @@ int perf_stat_read(const struct stat_form *form, struct input *input, const stru
                    struct result *result, struct error *error);
 
 /* A number, "<not counted>" or "<not supported>". */
-bool stat_is_value(struct field field);
+bool stat_is_value(struct slice field);
 
 /* Whether it could name an event or a unit. */
-bool stat_is_name(struct field field);
+bool stat_is_name(struct slice field);
 
 /* Whether it is a unit that perf is known to print. */
-bool stat_is_unit(struct field field);
+bool stat_is_unit(struct slice field);
 
 /* Whether it heads metrics that perf shows in place of their events. */
-bool stat_is_metric_group(struct field field);
+bool stat_is_metric_group(struct slice field);
 
 /* "S0", "S0-D0-C1", "N0": a column with their number of CPUs follows. */
-bool stat_is_cpu_group(struct field field);
+bool stat_is_cpu_group(struct slice field);
 
 /* These fill in the line. The value comes last. */
-bool stat_set_time(struct stat_line *line, struct field time);
-bool stat_set_part(struct stat_line *line, struct field part, struct field cpus);
-enum stat_kind stat_set_value(struct stat_line *line, struct field value, enum notation notation);
+bool stat_set_time(struct stat_line *line, struct slice time);
+bool stat_set_part(struct stat_line *line, struct slice part, struct slice cpus);
+enum stat_kind stat_set_value(struct stat_line *line, struct slice value, enum notation notation);

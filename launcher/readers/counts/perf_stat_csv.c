@@ -33,7 +33,7 @@ struct csv_dialect {
 
 struct csv_row {
     const struct csv_dialect *dialect;
-    struct field fields[FIELDS_MAX + 4]; /* empty past count */
+    struct slice fields[FIELDS_MAX + 4]; /* empty past count */
     size_t count;
     size_t event_end;   /* the first field after the event and cgroup */
     bool split_numbers; /* fractions are fields; a spreadsheet may have saved them so, too */
@@ -49,14 +49,14 @@ struct csv_reader {
     size_t metric_fields; /* that followed the last row's percentage */
 };
 
-static struct field halves_join(char *buffer, struct field whole, struct field fraction)
+static struct slice halves_join(char *buffer, struct slice whole, struct slice fraction)
 {
-    int size = snprintf(buffer, NUMBER_MAX_BYTES, "%.*s,%.*s", FIELD_PRINTF(whole),
-                        FIELD_PRINTF(fraction));
-    return (struct field){buffer, size < NUMBER_MAX_BYTES ? (size_t)size : 0};
+    int size = snprintf(buffer, NUMBER_MAX_BYTES, "%.*s,%.*s", SLICE_PRINTF(whole),
+                        SLICE_PRINTF(fraction));
+    return (struct slice){buffer, size < NUMBER_MAX_BYTES ? (size_t)size : 0};
 }
 
-static bool field_is_variance(struct field field)
+static bool field_is_variance(struct slice field)
 {
     return field.size > 1 && field.text[field.size - 1] == '%';
 }
@@ -71,7 +71,7 @@ static bool rest_is_empty(const struct csv_row *row, size_t from)
 /* Reads [variance%,]running_ns,percent. */
 static bool times_parse(struct csv_row *row, size_t at, struct stat_line *line)
 {
-    const struct field *fields = row->fields;
+    const struct slice *fields = row->fields;
     bool comma = strcmp(row->dialect->separator, ",") == 0;
     at += field_is_digits(fields[at]) && field_is_variance(fields[at + 1]);
     line->repeated = field_is_variance(fields[at]);
@@ -82,14 +82,14 @@ static bool times_parse(struct csv_row *row, size_t at, struct stat_line *line)
     if (rest_is_empty(row, at))
         return true;
 
-    struct field percent = fields[at + 1];
+    struct slice percent = fields[at + 1];
     row->split_numbers = field_is_digits(percent) && fields[at + 2].size == 2 &&
                          field_is_digits(fields[at + 2]) && !stat_is_name(fields[at + 3]);
     if (row->split_numbers)
         percent = halves_join(row->joined[0], percent, fields[at + 2]);
     size_t decimals = field_decimals(percent);
     if (decimals)
-        row->notation = field_has(percent, ',') ? NOTATION_COMMA : NOTATION_POINT;
+        row->notation = slice_count(percent, ',') ? NOTATION_COMMA : NOTATION_POINT;
     row->evidence = decimals == 2 ? EVIDENCE_EXACT : EVIDENCE_TIMES;
     row->metric_fields = row->count - (at + 2 + row->split_numbers);
     struct row_count *count = &line->row.count;
@@ -102,37 +102,29 @@ static bool times_parse(struct csv_row *row, size_t at, struct stat_line *line)
     return true;
 }
 
-static bool slashes_are_open(struct field event)
-{
-    bool open = false;
-    for (size_t i = 0; i < event.size; i++)
-        open ^= event.text[i] == '/';
-    return open;
-}
-
 static void event_parse(const struct csv_row *row, size_t at, struct count_line *into)
 {
     bool separator_in_names = strchr(":-_=/", row->dialect->separator[0]);
     into->event = row->fields[at++];
-    while (at < row->event_end && (separator_in_names || slashes_are_open(into->event)))
+    while (at < row->event_end && (separator_in_names || slice_count(into->event, '/') % 2))
         into->event = field_span(into->event, row->fields[at++]);
     size_t end = row->event_end;
     while (end > at && !row->fields[end - 1].size)
         end--;
-    into->cgroup = at < end ? field_span(row->fields[at], row->fields[end - 1]) : (struct field){0};
+    into->cgroup = at < end ? field_span(row->fields[at], row->fields[end - 1]) : (struct slice){0};
 }
 
 /* Reads [time,][part,[cpus,]]value, which ends with the field last. */
 static enum stat_kind front_parse(struct csv_row *row, size_t last, struct stat_line *line)
 {
-    const struct field *fields = row->fields;
+    const struct slice *fields = row->fields;
     size_t at = 0;
     bool whole_part = row->split_numbers && last == 1 && field_is_digits(fields[0]);
     if (last && !whole_part && field_is_number(fields[0]) && !stat_set_time(line, fields[at++]))
         return STAT_UNREADABLE;
     at += !at && last && field_is(fields[0], "summary");
 
-    struct field value = fields[last], part = {0}, cpus = {0};
+    struct slice value = fields[last], part = {0}, cpus = {0};
     if (at < last && stat_is_cpu_group(fields[at])) {
         part = fields[at++];
         cpus = at < last ? fields[at++] : cpus;
@@ -154,9 +146,9 @@ static enum stat_kind front_parse(struct csv_row *row, size_t last, struct stat_
 static enum stat_kind row_try(struct csv_row *row, size_t event, bool has_unit,
                               struct stat_line *line)
 {
-    const struct field *fields = row->fields;
+    const struct slice *fields = row->fields;
     size_t value = event - 1 - has_unit;
-    struct field unit = has_unit ? fields[event - 1] : (struct field){0};
+    struct slice unit = has_unit ? fields[event - 1] : (struct slice){0};
     if ((unit.size && (!stat_is_name(unit) || isdigit((unsigned char)unit.text[0]))) ||
         !stat_is_name(fields[event]) || !stat_is_value(fields[value]))
         return STAT_OTHER;
@@ -175,7 +167,7 @@ static enum stat_kind row_try(struct csv_row *row, size_t event, bool has_unit,
     if ((line->row.cgroup.size || row->evidence == EVIDENCE_BARE) && stat_is_unit(line->row.event))
         return STAT_OTHER;
     if (row->evidence == EVIDENCE_BARE &&
-        (line->row.cgroup.size || field_has(line->row.event, ' ') ||
+        (line->row.cgroup.size || slice_count(line->row.event, ' ') ||
          (unit.size && !field_is(unit, "msec") && field_decimals(fields[0]) != TIME_DECIMALS)))
         return STAT_OTHER;
     return front_parse(row, value, line);
@@ -260,9 +252,9 @@ static void separator_try(struct csv_dialect *best, const char *line, const char
         *best = dialect;
 }
 
-static bool line_offer(char *line, void *context)
+/* Tries each of the line's first runs of punctuation as the separator. */
+static void dialect_improve(struct csv_dialect *best, const char *line)
 {
-    struct csv_dialect *best = context;
     const char *at = line + strspn(line, " ");
     for (int tries = 0; *line != '#' && *at && tries < SEPARATOR_TRIES; tries++) {
         while (*at && !may_separate(*at))
@@ -273,27 +265,25 @@ static bool line_offer(char *line, void *context)
         while (may_separate(*at))
             at++;
     }
-    return best->evidence == EVIDENCE_EXACT;
 }
 
-static struct csv_dialect dialect_detect(const struct input *input)
+static bool line_is_row(char *line)
 {
     struct csv_dialect dialect = {0};
-    head_has_line(input, line_offer, &dialect);
-    return dialect;
-}
-
-static bool csv_detect(const struct input *input)
-{
-    return dialect_detect(input).evidence != EVIDENCE_NONE;
+    dialect_improve(&dialect, line);
+    return dialect.evidence != EVIDENCE_NONE;
 }
 
 static int csv_read(struct input *input, const struct reader_target *target, struct error *error)
 {
-    struct csv_reader reader = {dialect_detect(input)};
+    struct csv_reader reader = {0};
+    const char *head = input_head(input);
+    char line[HEAD_LINE_MAX_BYTES];
+    while (reader.dialect.evidence != EVIDENCE_EXACT && head_line_next(&head, line))
+        dialect_improve(&reader.dialect, line);
     struct stat_form form = {"a row of perf stat: value, unit, event, time running and percentage",
                              line_parse, &reader};
     return perf_stat_read(&form, input, target->sink, target->result, error);
 }
 
-const struct text_format perf_stat_csv_format = {csv_detect, csv_read};
+const struct text_format perf_stat_csv_format = {line_is_row, csv_read};

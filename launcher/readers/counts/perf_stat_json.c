@@ -45,12 +45,12 @@ static const struct {
 
 /* perf escapes nothing, not even a quote in a thread's name: a string ends at the quote that
  * punctuation follows. Moves *at to that punctuation. */
-static bool string_scan(const char **at, const char *followers, struct field *string)
+static bool string_scan(const char **at, const char *followers, struct slice *string)
 {
     for (const char *end = *at + 1; (end = strchr(end, '"')); end++) {
         const char *next = end + 1 + strspn(end + 1, " \t");
         if (*next && strchr(followers, *next)) {
-            *string = field_trim((struct field){*at + 1, (size_t)(end - *at) - 1});
+            *string = slice_trim(slice_between(*at + 1, end));
             *at = next;
             return true;
         }
@@ -58,23 +58,23 @@ static bool string_scan(const char **at, const char *followers, struct field *st
     return false;
 }
 
-static bool value_scan(const char **at, struct field *value)
+static bool value_scan(const char **at, struct slice *value)
 {
     if (**at == '"')
         return string_scan(at, ",}", value);
     const char *end = *at + strcspn(*at, ",}");
     if (*end == ',' && isdigit((unsigned char)end[1]))
         end += 1 + strcspn(end + 1, ",}");
-    *value = field_trim((struct field){*at, (size_t)(end - *at)});
+    *value = slice_trim(slice_between(*at, end));
     *at = end;
     return *end != '\0';
 }
 
 /* Whether the object is closed. */
-static bool members_scan(const char *at, struct field *members)
+static bool members_scan(const char *at, struct slice *members)
 {
     while (*at != '}') {
-        struct field key, value;
+        struct slice key, value;
         at += 1 + strspn(at + 1, " \t");
         if (*at != '"' || !string_scan(&at, ":", &key))
             return *at == '}';
@@ -89,7 +89,7 @@ static bool members_scan(const char *at, struct field *members)
     return !strchr(at, '{');
 }
 
-static bool optional_number(struct field field, double most, double *value)
+static bool optional_number(struct slice field, double most, double *value)
 {
     return !field.text || (field_number(field, NOTATION_FRACTION, value) == NUMERAL_READ &&
                            *value >= 0 && *value <= most);
@@ -101,7 +101,7 @@ static enum stat_kind line_parse(void *state, char *text, struct stat_line *line
     text += strspn(text, " \t");
     if (*text != '{')
         return STAT_OTHER;
-    struct field members[PLACE + 1] = {0};
+    struct slice members[PLACE + 1] = {0};
     bool closed = members_scan(text, members);
     if (members[INTERVAL].text && !stat_set_time(line, members[INTERVAL])) {
         line->time_s = 0;
@@ -126,16 +126,9 @@ static enum stat_kind line_parse(void *state, char *text, struct stat_line *line
     return stat_set_value(line, members[VALUE], NOTATION_FRACTION);
 }
 
-static bool line_claims(char *line, void *context)
+static bool line_is_count(char *line)
 {
-    (void)context;
     return line[strspn(line, " \t")] == '{' && strstr(line, "\"counter-value\"");
-}
-
-static bool json_detect(const struct input *input)
-{
-    return strstr(input_head(input), "\"counter-value\"") &&
-           head_has_line(input, line_claims, NULL);
 }
 
 static int json_read(struct input *input, const struct reader_target *target, struct error *error)
@@ -145,4 +138,4 @@ static int json_read(struct input *input, const struct reader_target *target, st
     return perf_stat_read(&form, input, target->sink, target->result, error);
 }
 
-const struct text_format perf_stat_json_format = {json_detect, json_read};
+const struct text_format perf_stat_json_format = {line_is_count, json_read};

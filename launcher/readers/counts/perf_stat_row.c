@@ -6,13 +6,13 @@
 /* Thirty years: timestamps in ns stay far inside 64 bits. */
 #define TIME_MAX_S 1e9
 
-bool stat_is_value(struct field field)
+bool stat_is_value(struct slice field)
 {
     return field_is_number(field) || field_is(field, "<not counted>") ||
            field_is(field, "<not supported>");
 }
 
-bool stat_is_name(struct field field)
+bool stat_is_name(struct slice field)
 {
     if (!field.size || field.text[0] == '<' || field_is_number(field))
         return false;
@@ -22,7 +22,7 @@ bool stat_is_name(struct field field)
     return false;
 }
 
-bool stat_is_unit(struct field field)
+bool stat_is_unit(struct slice field)
 {
     static const char *const units[] = {"msec", "ms",  "ns", "us", "Joules", "Watts", "mWatts",
                                         "MiB",  "KiB", "MB", "KB", "Bytes",  "C",     "M"};
@@ -32,12 +32,12 @@ bool stat_is_unit(struct field field)
     return false;
 }
 
-bool stat_is_metric_group(struct field field)
+bool stat_is_metric_group(struct slice field)
 {
-    return field.size > 8 && strncmp(field.text, "TopdownL", 8) == 0;
+    return slice_starts_with(field, "TopdownL");
 }
 
-bool stat_is_cpu_group(struct field field)
+bool stat_is_cpu_group(struct slice field)
 {
     if (field.size < 2 || !strchr("SN", field.text[0]) || !isdigit((unsigned char)field.text[1]))
         return false;
@@ -50,26 +50,25 @@ bool stat_is_cpu_group(struct field field)
     return true;
 }
 
-static bool part_is_cpu(struct field part)
+static bool part_is_cpu(struct slice part)
 {
-    return part.size > 3 && strncmp(part.text, "CPU", 3) == 0 &&
-           field_is_digits((struct field){part.text + 3, part.size - 3});
+    return slice_starts_with(part, "CPU") &&
+           field_is_digits(slice_between(part.text + 3, slice_end(part)));
 }
 
-static bool part_is_thread(struct field part)
+static bool part_is_thread(struct slice part)
 {
     const char *dash = memrchr(part.text, '-', part.size);
-    return dash &&
-           field_is_digits((struct field){dash + 1, (size_t)(part.text + part.size - dash) - 1});
+    return dash && field_is_digits(slice_between(dash + 1, slice_end(part)));
 }
 
-bool stat_set_time(struct stat_line *line, struct field time)
+bool stat_set_time(struct stat_line *line, struct slice time)
 {
     return field_number(time, NOTATION_FRACTION, &line->time_s) == NUMERAL_READ &&
            line->time_s >= 1e-9 && line->time_s <= TIME_MAX_S;
 }
 
-bool stat_set_part(struct stat_line *line, struct field part, struct field cpus)
+bool stat_set_part(struct stat_line *line, struct slice part, struct slice cpus)
 {
     line->row.part = part;
     if (!part.size)
@@ -84,7 +83,7 @@ bool stat_set_part(struct stat_line *line, struct field part, struct field cpus)
 }
 
 /* Before perf 4.19 the clocks had no unit, and were in ms with a fraction. */
-static void clock_unit_find(struct count_line *row, struct field value)
+static void clock_unit_find(struct count_line *row, struct slice value)
 {
     static const char note[] = " (msec)";
     size_t size = strlen(note), decimals = field_decimals(value);
@@ -92,10 +91,10 @@ static void clock_unit_find(struct count_line *row, struct field value)
         row->event.size > size && !memcmp(row->event.text + row->event.size - size, note, size);
     row->event.size -= noted ? size : 0;
     if (noted || (count_line_is_bare_clock(row) && decimals && decimals != 3))
-        row->unit = field_of("msec");
+        row->unit = slice_of("msec");
 }
 
-enum stat_kind stat_set_value(struct stat_line *line, struct field value, enum notation notation)
+enum stat_kind stat_set_value(struct stat_line *line, struct slice value, enum notation notation)
 {
     struct row_count *count = &line->row.count;
     line->subject = value;

@@ -19,12 +19,12 @@ struct text_state {
     bool follows_row;  /* only further metrics came since the last row */
 };
 
-static bool word_is_time(struct field word)
+static bool word_is_time(struct slice word)
 {
     return field_decimals(word) == TIME_DECIMALS && field_is_number(word);
 }
 
-static bool event_is_common(struct field event)
+static bool event_is_common(struct slice event)
 {
     char *name = xstrndup(event.text, event.size), *canonical = event_name_canonical(name);
     bool common = event_name_is_builtin(canonical) || event_name_is(canonical, "duration_time") ||
@@ -36,7 +36,7 @@ static bool event_is_common(struct field event)
 }
 
 /* Without a header, "100 iterations" of the program's own must not become an event. */
-static bool event_is_plausible(struct field event)
+static bool event_is_plausible(struct slice event)
 {
     for (size_t i = 1; i + 1 < event.size; i++)
         if (strchr("-_/:.", event.text[i]) ||
@@ -46,51 +46,50 @@ static bool event_is_plausible(struct field event)
 }
 
 /* Reads the notes in brackets at the end of the line, and gives the text before them. */
-static struct field notes_parse(const char *text, struct stat_line *line)
+static struct slice notes_parse(const char *text, struct stat_line *line)
 {
-    struct field rest = field_trim(field_of(text));
+    struct slice rest = slice_trim(slice_of(text));
     line->row.count.share = 1;
     while (rest.size && strchr(")]", rest.text[rest.size - 1])) {
         const char *open =
             memrchr(rest.text, rest.text[rest.size - 1] == ')' ? '(' : '[', rest.size);
         if (!open)
             break;
-        struct field note =
-            field_trim((struct field){open + 1, (size_t)(rest.text + rest.size - open) - 2});
+        struct slice note = slice_trim(slice_between(open + 1, slice_end(rest) - 1));
         if (!note.size || note.text[--note.size] != '%')
             break;
         double percent;
         if (note.text[0] == '+')
             line->repeated = true;
-        else if (field_number(field_trim(note), NOTATION_FRACTION, &percent) == NUMERAL_READ)
+        else if (field_number(slice_trim(note), NOTATION_FRACTION, &percent) == NUMERAL_READ)
             line->row.count.share = fmin(fmax(percent, 0) / 100, 1);
-        rest = field_trim((struct field){rest.text, (size_t)(open - rest.text)});
+        rest = slice_trim(slice_between(rest.text, open));
     }
     return rest;
 }
 
 /* A thread's name may hold a '#' too, but not between blanks. */
-static struct field metric_cut(struct field text)
+static struct slice metric_cut(struct slice text)
 {
     for (size_t i = 0; i < text.size; i++)
         if (text.text[i] == '#' && (!i || isblank((unsigned char)text.text[i - 1])) &&
             (i + 1 == text.size || isblank((unsigned char)text.text[i + 1])))
-            return (struct field){text.text, i};
+            return (struct slice){text.text, i};
     return text;
 }
 
 /* Whether a space that groups digits is all that parts the two words. */
-static bool words_form_number(struct field left, struct field right)
+static bool words_form_number(struct slice left, struct slice right)
 {
     return field_is_digits(left) && left.size <= 3 && right.text == left.text + left.size + 1 &&
            field_is_number(field_span(left, right));
 }
 
 /* Reads [unit] event [cgroup]. */
-static bool names_parse(const struct field *words, size_t count, struct count_line *row)
+static bool names_parse(const struct slice *words, size_t count, struct count_line *row)
 {
     if (count == 2 && field_is(words[1], "(msec)")) {
-        row->unit = field_of("msec");
+        row->unit = slice_of("msec");
         row->event = words[0];
         return true;
     }
@@ -106,7 +105,7 @@ static bool names_parse(const struct field *words, size_t count, struct count_li
     return at == count && stat_is_name(row->event) && !stat_is_unit(row->event);
 }
 
-static enum stat_kind row_parse(const struct field *words, size_t count, struct stat_line *line)
+static enum stat_kind row_parse(const struct slice *words, size_t count, struct stat_line *line)
 {
     size_t last = count;
     while (last && !stat_is_value(words[last - 1]))
@@ -115,7 +114,7 @@ static enum stat_kind row_parse(const struct field *words, size_t count, struct 
         !names_parse(words + last + 1, count - last - 1, &line->row))
         return STAT_UNREADABLE;
     size_t at = line->time_s > 0;
-    struct field value = words[last], part = {0}, cpus = {0};
+    struct slice value = words[last], part = {0}, cpus = {0};
     if (at < last && stat_is_cpu_group(words[at])) {
         part = words[at++];
         cpus = at < last ? words[at++] : cpus;
@@ -134,7 +133,7 @@ static enum stat_kind row_parse(const struct field *words, size_t count, struct 
 }
 
 /* "0.61 seconds time elapsed", or "0.61 +- 0.02 seconds time elapsed". */
-static enum stat_kind seconds_parse(const struct field *words, size_t count, struct stat_line *line)
+static enum stat_kind seconds_parse(const struct slice *words, size_t count, struct stat_line *line)
 {
     if (!field_is(words[count - 1], "elapsed"))
         return STAT_OTHER;
@@ -142,16 +141,16 @@ static enum stat_kind seconds_parse(const struct field *words, size_t count, str
 }
 
 /* A further metric's line repeats at most the row's time and part. */
-static bool words_are_front(const struct field *words, size_t count)
+static bool words_are_front(const struct slice *words, size_t count)
 {
     struct stat_line ignored;
     for (size_t i = 0; i < count; i++)
-        if (stat_is_name(words[i]) && !stat_set_part(&ignored, words[i], (struct field){0}))
+        if (stat_is_name(words[i]) && !stat_set_part(&ignored, words[i], (struct slice){0}))
             return false;
     return true;
 }
 
-static bool words_have(const struct field *words, size_t count, bool (*test)(struct field))
+static bool words_have(const struct slice *words, size_t count, bool (*test)(struct slice))
 {
     for (size_t i = 0; i < count; i++)
         if (test(words[i]))
@@ -159,7 +158,7 @@ static bool words_have(const struct field *words, size_t count, bool (*test)(str
     return false;
 }
 
-static bool word_starts_as_value(struct field word)
+static bool word_starts_as_value(struct slice word)
 {
     return isdigit((unsigned char)word.text[0]) || word.text[0] == '<';
 }
@@ -167,7 +166,7 @@ static bool word_starts_as_value(struct field word)
 static enum stat_kind words_parse(struct text_state *state, const char *text,
                                   struct stat_line *line)
 {
-    struct field words[WORDS_MAX];
+    struct slice words[WORDS_MAX];
     size_t count = fields_split_words(metric_cut(notes_parse(text, line)), words, WORDS_MAX);
     bool follows_row = state->follows_row, expected = state->under_header || state->excerpt;
     state->follows_row = false;
@@ -201,7 +200,7 @@ static enum stat_kind line_parse(void *context, char *text, struct stat_line *li
     const char *header = strstr(text, HEADER);
     if (header) {
         header += strlen(HEADER);
-        line->subject = field_of(header + strspn(header, " "));
+        line->subject = slice_of(header + strspn(header, " "));
         state->under_header = true;
         return STAT_HEADER;
     }
@@ -219,16 +218,10 @@ static int text_read_as(struct text_state state, struct input *input,
     return perf_stat_read(&form, input, target->sink, target->result, error);
 }
 
-static bool line_is_header(char *line, void *context)
+static bool line_is_header(char *line)
 {
-    (void)context;
     return strstr(line, HEADER) ||
            (line[0] == '#' && strstr(line, " time ") && strstr(line, " counts "));
-}
-
-static bool text_detect(const struct input *input)
-{
-    return head_has_line(input, line_is_header, NULL);
 }
 
 static int text_read(struct input *input, const struct reader_target *target, struct error *error)
@@ -236,19 +229,13 @@ static int text_read(struct input *input, const struct reader_target *target, st
     return text_read_as((struct text_state){0}, input, target, error);
 }
 
-static bool line_is_common_row(char *text, void *context)
+static bool line_is_common_row(char *text)
 {
-    (void)context;
     struct stat_line line = {0};
     enum stat_kind kind = words_parse(&(struct text_state){.excerpt = true}, text, &line);
     /* A sample of perf script ends with "250000 cpu-clock:". */
     return (kind == STAT_ROW || kind == STAT_AMBIGUOUS) && !line.row.cgroup.size &&
            (line.time_s > 0 || event_is_common(line.row.event));
-}
-
-static bool excerpt_detect(const struct input *input)
-{
-    return head_has_line(input, line_is_common_row, NULL);
 }
 
 static int excerpt_read(struct input *input, const struct reader_target *target,
@@ -257,5 +244,5 @@ static int excerpt_read(struct input *input, const struct reader_target *target,
     return text_read_as((struct text_state){.excerpt = true}, input, target, error);
 }
 
-const struct text_format perf_stat_text_format = {text_detect, text_read};
-const struct text_format perf_stat_excerpt_format = {excerpt_detect, excerpt_read};
+const struct text_format perf_stat_text_format = {line_is_header, text_read};
+const struct text_format perf_stat_excerpt_format = {line_is_common_row, excerpt_read};

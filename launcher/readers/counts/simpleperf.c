@@ -24,10 +24,10 @@ struct simpleperf {
 };
 
 /* "12.5(ms)" or "51,248". */
-static bool count_parse(struct field field, struct count_line *row)
+static bool count_parse(struct slice field, struct count_line *row)
 {
-    bool clock = field.size > 4 && field_is((struct field){field.text + field.size - 4, 4}, "(ms)");
-    row->unit = field_of(clock ? "ms" : "");
+    bool clock = field.size > 4 && field_is((struct slice){field.text + field.size - 4, 4}, "(ms)");
+    row->unit = slice_of(clock ? "ms" : "");
     field.size -= clock ? 4 : 0;
     return field_number(field, clock ? NOTATION_FRACTION : NOTATION_WHOLE, &row->count.value) ==
                NUMERAL_READ &&
@@ -35,7 +35,7 @@ static bool count_parse(struct field field, struct count_line *row)
 }
 
 /* Newer versions print no percentage, but their rate is the count over the time it was counting. */
-static double runtime_infer(const struct count_line *row, struct field rate, struct field unit)
+static double runtime_infer(const struct count_line *row, struct slice rate, struct slice unit)
 {
     static const struct {
         const char *name;
@@ -52,14 +52,14 @@ static double runtime_infer(const struct count_line *row, struct field rate, str
     return 0;
 }
 
-static void comment_parse(const struct field *fields, size_t count, struct count_line *row)
+static void comment_parse(const struct slice *fields, size_t count, struct count_line *row)
 {
     while (count && !fields[count - 1].size)
         count--;
     double percent;
-    struct field last = count ? fields[count - 1] : (struct field){0};
+    struct slice last = count ? fields[count - 1] : (struct slice){0};
     if (last.size > 3 && last.text[0] == '(' && last.text[last.size - 2] == '%' &&
-        field_number((struct field){last.text + 1, last.size - 3}, NOTATION_FRACTION, &percent) ==
+        field_number((struct slice){last.text + 1, last.size - 3}, NOTATION_FRACTION, &percent) ==
             NUMERAL_READ) {
         /* The percentage is rounded to a whole number. */
         row->count.share = fmin(fmax(percent, 0.5), 100) / 100;
@@ -71,7 +71,7 @@ static void comment_parse(const struct field *fields, size_t count, struct count
     }
 }
 
-static bool field_is_event(struct field field)
+static bool field_is_event(struct slice field)
 {
     return field.size && (isalpha((unsigned char)field.text[0]) || field.text[0] & 0x80);
 }
@@ -79,10 +79,10 @@ static bool field_is_event(struct field field)
 /* A thread adds three columns or more in front, and a CPU one. */
 static bool row_parse(const struct simpleperf *reader, const char *line, struct count_line *row)
 {
-    struct field fields[FIELDS_MAX];
+    struct slice fields[FIELDS_MAX];
     bool csv = reader->separator[0];
     size_t count = csv ? fields_split(line, reader->separator, fields, FIELDS_MAX)
-                       : fields_split_words(field_of(line), fields, FIELDS_MAX);
+                       : fields_split_words(slice_of(line), fields, FIELDS_MAX);
     for (size_t event = 1; event < count; event++) {
         size_t comment = event + 1 + !csv;
         bool ends_well =
@@ -103,10 +103,10 @@ static bool row_parse(const struct simpleperf *reader, const char *line, struct 
 static int block_end(struct simpleperf *reader, const char *total, struct error *error)
 {
     struct count_table *table = &reader->table;
-    struct field fields[3];
+    struct slice fields[3];
     total += strspn(total, "\":");
     size_t count = reader->separator[0] ? fields_split(total, reader->separator, fields, 3)
-                                        : fields_split_words(field_of(total), fields + 1, 2) + 1;
+                                        : fields_split_words(slice_of(total), fields + 1, 2) + 1;
     double seconds;
     if (count < 3 || field_number(fields[1], NOTATION_FRACTION, &seconds) != NUMERAL_READ ||
         seconds < 1e-9 || seconds > 1e9)
@@ -166,7 +166,7 @@ static int simpleperf_read(struct input *input, const struct reader_target *targ
     reader->totals = (struct simpleperf_totals){target->sink, input->name, target->result};
     struct count_sink sink = simpleperf_totals_sink(&reader->totals);
     reader->table = (struct count_table){"simpleperf", false, input, target->result, &sink};
-    int status = lines_read(input, line_take, reader, error);
+    int status = input_read_lines(input, line_take, reader, error);
     if (status == 0 && reader->in_block)
         status = input_error(input, error, "the output is cut short; expected %s", EXPECTED);
     if (status == 0)
@@ -177,15 +177,9 @@ static int simpleperf_read(struct input *input, const struct reader_target *targ
     return status;
 }
 
-static bool line_is_title(char *line, void *context)
+static bool line_is_title(char *line)
 {
-    (void)context;
     return text_starts_with(line + strspn(line, " \t\""), TITLE);
 }
 
-static bool simpleperf_detect(const struct input *input)
-{
-    return strstr(input_head(input), "statistics") && head_has_line(input, line_is_title, NULL);
-}
-
-const struct text_format simpleperf_format = {simpleperf_detect, simpleperf_read};
+const struct text_format simpleperf_format = {line_is_title, simpleperf_read};

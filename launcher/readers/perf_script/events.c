@@ -12,9 +12,9 @@ static const char *event_name(const struct script_events *events, const struct s
     return intern_text(&events->names, (uint32_t)(event - events->list.items));
 }
 
-struct script_event *script_events_get(struct script_events *events, struct script_text name)
+struct script_event *script_events_get(struct script_events *events, struct slice name)
 {
-    uint32_t id = intern_add(&events->names, name.start, name.size);
+    uint32_t id = intern_add(&events->names, name.text, name.size);
     if (id < events->list.count)
         return &events->list.items[id];
     if (id >= EVENTS_MAX)

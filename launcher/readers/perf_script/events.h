@@ -19,7 +19,7 @@ struct script_events {
 };
 
 /* Finds the event or adds it; NULL when there are EVENTS_MAX already. */
-struct script_event *script_events_get(struct script_events *events, struct script_text name);
+struct script_event *script_events_get(struct script_events *events, struct slice name);
 
 /* Gives the wanted event's profile, and a warning that names the others. */
 struct profile *script_events_finish(struct script_events *events, string_list *warnings,

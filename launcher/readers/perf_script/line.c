@@ -137,14 +137,15 @@ static void period_take(struct script_header *header, struct word word)
     header->fields |= FIELD_PERIOD;
     header->period = 0;
     for (const char *at = word.start; at < word.end; at++)
-        header->damaged |= __builtin_mul_overflow(header->period, 10, &header->period) ||
-                           __builtin_add_overflow(header->period, *at - '0', &header->period);
+        header->period_overflows |=
+            __builtin_mul_overflow(header->period, 10, &header->period) ||
+            __builtin_add_overflow(header->period, *at - '0', &header->period);
 }
 
 static void event_take(struct script_header *header, struct word word)
 {
     header->fields |= FIELD_EVENT;
-    header->event = (struct script_text){word.start, word_size(word) - 1};
+    header->event = (struct slice){word.start, word_size(word) - 1};
 }
 
 /* A data address or a tracepoint's own text can come before the frame, so the last padded address
@@ -189,12 +190,11 @@ static void thread_take(struct script_header *header, const struct word *words, 
         const char *slash = memchr(tid.start, '/', word_size(tid));
         tid.start = slash ? slash + 1 : tid.start;
         header->fields |= FIELD_TID;
-        header->thread = (struct script_text){tid.start, word_size(tid)};
+        header->thread = (struct slice){tid.start, word_size(tid)};
     }
     if (count) {
         header->fields |= FIELD_COMM;
-        header->thread =
-            (struct script_text){words[0].start, (size_t)(words[count - 1].end - words[0].start)};
+        header->thread = slice_between(words[0].start, words[count - 1].end);
     }
 }
 
@@ -260,7 +260,7 @@ static void untimed_parse(struct script_header *header, const char *line, const 
     bool as_printed = has_period ? words[end].width >= PERIOD_WIDTH : !has_event && *rest;
     thread_take(header, words, end, as_printed ? TID_WIDTH : 0);
     bool padded = (header->fields & FIELD_COMM) && (header->fields & (FIELD_TID | FIELD_PERIOD)) &&
-                  *line == ' ' && header->thread.start + header->thread.size == line + COMM_COLUMNS;
+                  *line == ' ' && slice_end(header->thread) == line + COMM_COLUMNS;
     header->certain = (header->fields & FIELD_IP) || padded;
 }
 
@@ -275,7 +275,7 @@ static bool word_is_time(const struct word *words, size_t index)
 
 void script_header_parse(const char *line, struct script_header *header)
 {
-    *header = (struct script_header){.period = 1, .thread.start = "", .event.start = ""};
+    *header = (struct script_header){.period = 1, .thread.text = "", .event.text = ""};
     struct word words[LEADING_WORDS_MAX];
     size_t count = 0;
     for (const char *at = line; count < LEADING_WORDS_MAX; at = words[count++].end) {
@@ -298,40 +298,34 @@ const char *script_address_parse(const char *frame, uint64_t *address)
     return spaces_skip(end);
 }
 
-static bool text_is(struct script_text text, const char *word)
+static bool text_is(struct slice text, const char *word)
 {
-    return text.size == strlen(word) && memcmp(text.start, word, text.size) == 0;
+    return text.size == strlen(word) && slice_starts_with(text, word);
 }
 
-static void text_trim_end(struct script_text *text)
+static uint64_t offset_cut(struct slice *text)
 {
-    while (text->size && is_space(text->start[text->size - 1]))
-        text->size--;
-}
-
-static uint64_t offset_cut(struct script_text *text)
-{
-    const char *end = text->start + text->size, *digits = end;
-    while (digits > text->start && hex_value(digits[-1]) >= 0)
+    const char *end = slice_end(*text), *digits = end;
+    while (digits > text->text && hex_value(digits[-1]) >= 0)
         digits--;
-    if (digits == end || digits - text->start < 3 || memcmp(digits - 3, "+0x", 3) != 0)
+    if (digits == end || digits - text->text < 3 || memcmp(digits - 3, "+0x", 3) != 0)
         return FRAME_NO_OFFSET;
     uint64_t offset;
     hex_read(digits, &offset);
-    text->size = (size_t)(digits - 3 - text->start);
+    text->size = (size_t)(digits - 3 - text->text);
     return offset;
 }
 
 /* The parenthesis that opens the object, or NULL. Symbols and paths have parentheses too. */
-static const char *object_find(struct script_text text)
+static const char *object_find(struct slice text)
 {
-    if (!text.size || text.start[text.size - 1] != ')')
+    if (!text.size || text.text[text.size - 1] != ')')
         return NULL;
-    bool has_path = memmem(text.start, text.size, " (/", 3);
+    bool has_path = memmem(text.text, text.size, " (/", 3);
     int depth = 0;
-    for (const char *at = text.start + text.size; at-- > text.start;) {
+    for (const char *at = slice_end(text); at-- > text.text;) {
         depth += (*at == ')') - (*at == '(');
-        if (*at == '(' && (depth <= 0 || at[1] == '/') && (at == text.start || is_space(at[-1])))
+        if (*at == '(' && (depth <= 0 || at[1] == '/') && (at == text.text || is_space(at[-1])))
             return at;
         if (depth == 0 && !has_path)
             break;
@@ -339,29 +333,29 @@ static const char *object_find(struct script_text text)
     return NULL;
 }
 
-void script_place_parse(struct script_text text, struct script_place *place)
+void script_place_parse(struct slice text, struct script_place *place)
 {
-    text_trim_end(&text);
+    text = slice_trim(text);
     *place = (struct script_place){.symbol = text};
     const char *open = object_find(text);
     if (open) {
         place->has_object = true;
-        place->symbol.size = (size_t)(open - text.start);
-        place->object = (struct script_text){open + 1, text.size - place->symbol.size - 2};
+        place->symbol.size = (size_t)(open - text.text);
+        place->object = (struct slice){open + 1, text.size - place->symbol.size - 2};
         place->inlined = text_is(place->object, "inlined");
         offset_cut(&place->object);
         if (place->inlined || text_is(place->object, "[unknown]"))
             place->object.size = 0;
-        text_trim_end(&place->symbol);
+        place->symbol = slice_trim(place->symbol);
     }
     place->offset = offset_cut(&place->symbol);
     if (text_is(place->symbol, "[unknown]"))
         place->symbol.size = 0;
 }
 
-size_t script_offsets_omit(struct script_text text, char *copy)
+size_t script_offsets_omit(struct slice text, char *copy)
 {
-    const char *kept = text.start, *end = text.start + text.size;
+    const char *kept = text.text, *end = slice_end(text);
     char *to = copy;
     for (const char *at = kept; (at = memchr(at, '+', (size_t)(end - at))); at++) {
         uint64_t offset;

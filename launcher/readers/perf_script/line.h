@@ -1,13 +1,8 @@
 /* The two kinds of line that `perf script` prints: a sample's header, and a frame. */
 #pragma once
 
+#include "base/slice.h"
 #include "model/sampling/profile.h"
-
-/* A piece of a line. */
-struct script_text {
-    const char *start;
-    size_t size;
-};
 
 enum script_field {
     FIELD_COMM = 1 << 0,
@@ -22,9 +17,9 @@ enum script_field {
 struct script_header {
     unsigned fields;
     bool certain; /* other text is unlikely to look like this, so it needs no frames as proof */
-    bool damaged; /* a number is out of range */
-    struct script_text thread; /* the name, or else the tid */
-    struct script_text event;
+    bool period_overflows;
+    struct slice thread; /* the name, or else the tid */
+    struct slice event;
     uint64_t period;    /* 1 where there is none */
     const char *record; /* for what is not a sample: the text after PERF_RECORD_ */
     const char *frame;  /* with FIELD_IP: the rest of the line */
@@ -37,13 +32,13 @@ void script_header_parse(const char *line, struct script_header *header);
 const char *script_address_parse(const char *frame, uint64_t *address);
 
 struct script_place {
-    struct script_text symbol, object; /* empty where absent or unknown */
-    uint64_t offset;                   /* or FRAME_NO_OFFSET */
+    struct slice symbol, object; /* empty where absent or unknown */
+    uint64_t offset;             /* or FRAME_NO_OFFSET */
     bool has_object, inlined;
 };
 
 /* Splits `symbol+0xoffset (object)`, the text after the address. */
-void script_place_parse(struct script_text text, struct script_place *place);
+void script_place_parse(struct slice text, struct script_place *place);
 
 /* Copies that text without the offsets of symbol and object, and returns the size of the copy. */
-size_t script_offsets_omit(struct script_text text, char *copy);
+size_t script_offsets_omit(struct slice text, char *copy);

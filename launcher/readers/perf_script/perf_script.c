@@ -14,7 +14,7 @@ enum position {
     BETWEEN_SAMPLES,
     IN_STACK,       /* after a header, or a frame */
     AFTER_ONE_LINE, /* after a header that had the frame on its own line */
-    IN_DAMAGE,      /* among frames whose header could not be read */
+    IN_BAD_SAMPLE,  /* among frames whose header could not be read */
 };
 
 /* Where the address ends in a line that is a whole sample: a space, then 16 columns. */
@@ -35,7 +35,7 @@ struct reader {
     size_t candidate_line;
 
     uint64_t samples, lost, cut_frames;
-    struct bad_lines damage;
+    struct bad_lines bad_lines;
 };
 
 static void sample_close(struct reader *reader)
@@ -56,16 +56,15 @@ static void sample_close(struct reader *reader)
 static void sample_refuse(struct reader *reader, size_t line_number)
 {
     sample_close(reader);
-    bad_lines_note(&reader->damage, line_number);
-    reader->position = IN_DAMAGE;
+    bad_lines_note(&reader->bad_lines, line_number);
+    reader->position = IN_BAD_SAMPLE;
 }
 
-static void frame_push(struct reader *reader, uint64_t address, const char *text, const char *end)
+static void frame_push(struct reader *reader, uint64_t address, struct slice text)
 {
     struct script_stacks *stacks = reader->event->stacks;
-    reader->has_objects |= end[-1] == ')';
-    if (stacks &&
-        !script_stacks_push(stacks, address, (struct script_text){text, (size_t)(end - text)}))
+    reader->has_objects |= slice_end(text)[-1] == ')';
+    if (stacks && !script_stacks_push(stacks, address, text))
         reader->cut_frames++;
 }
 
@@ -75,27 +74,27 @@ static bool frame_is_cut(const struct reader *reader, const char *text)
     if (!reader->input->unterminated || !reader->has_objects)
         return false;
     struct script_place place;
-    script_place_parse((struct script_text){text, strlen(text)}, &place);
+    script_place_parse(slice_of(text), &place);
     return !place.has_object;
 }
 
-static bool header_is_damaged(const struct reader *reader, const struct script_header *header)
+static bool header_is_bad(const struct reader *reader, const struct script_header *header)
 {
     unsigned missing = reader->fields & ~header->fields;
-    return header->damaged || (missing & FIELD_EVENT) ||
+    return header->period_overflows || (missing & FIELD_EVENT) ||
            (header->frame && frame_is_cut(reader, header->frame));
 }
 
 static int sample_open(struct reader *reader, const struct script_header *header,
                        size_t line_number)
 {
-    if (header_is_damaged(reader, header)) {
+    if (header_is_bad(reader, header)) {
         sample_refuse(reader, line_number);
         return 0;
     }
     if (reader->event && !reader->samples && !reader->fields && header->fields) {
         /* The text began in the middle of a stack. */
-        bad_lines_note(&reader->damage, reader->header_line);
+        bad_lines_note(&reader->bad_lines, reader->header_line);
         reader->event = NULL;
         script_events_free(&reader->events);
     }
@@ -112,7 +111,7 @@ static int sample_open(struct reader *reader, const struct script_header *header
     uint64_t address;
     const char *text = header->frame ? script_address_parse(header->frame, &address) : NULL;
     if (text)
-        frame_push(reader, address, text, text + strlen(text));
+        frame_push(reader, address, slice_of(text));
     return 0;
 }
 
@@ -128,7 +127,7 @@ static int candidate_settle(struct reader *reader, bool frames_follow)
     script_header_parse(reader->candidate, &header);
     int status = 0;
     bool known_event =
-        intern_find(&reader->events.names, header.event.start, header.event.size) != INTERN_NONE;
+        intern_find(&reader->events.names, header.event.text, header.event.size) != INTERN_NONE;
     if (frames_follow && (reader->fields & ~header.fields & (FIELD_TIME | FIELD_TID)))
         sample_refuse(reader, reader->candidate_line);
     else if (frames_follow || (header_is_like_last(reader, &header) && known_event))
@@ -151,7 +150,7 @@ static int stack_start(struct reader *reader)
     return 0;
 }
 
-static int frame_take(struct reader *reader, uint64_t address, const char *text, const char *end)
+static int frame_take(struct reader *reader, uint64_t address, struct slice text)
 {
     if ((reader->candidate || reader->after_blank) && stack_start(reader) < 0)
         return -1;
@@ -160,21 +159,21 @@ static int frame_take(struct reader *reader, uint64_t address, const char *text,
         script_stacks_clear(reader->event->stacks); /* that was a data address */
     if (reader->position == BETWEEN_SAMPLES)
         sample_refuse(reader, reader->input->line_number);
-    if (reader->position == IN_DAMAGE)
+    if (reader->position == IN_BAD_SAMPLE)
         return 0;
     reader->position = IN_STACK;
-    if (frame_is_cut(reader, text))
-        bad_lines_note(&reader->damage, reader->input->line_number);
+    if (frame_is_cut(reader, text.text))
+        bad_lines_note(&reader->bad_lines, reader->input->line_number);
     else
-        frame_push(reader, address, text, end);
+        frame_push(reader, address, text);
     return 0;
 }
 
 static bool frame_has_object_or_offset(const char *text)
 {
     struct script_place place;
-    script_place_parse((struct script_text){text, strlen(text)}, &place);
-    bool is_figure = place.object.size && isdigit((unsigned char)*place.object.start); /* (100%) */
+    script_place_parse(slice_of(text), &place);
+    bool is_figure = place.object.size && isdigit((unsigned char)*place.object.text); /* (100%) */
     return (place.has_object && !is_figure) || place.offset != FRAME_NO_OFFSET;
 }
 
@@ -217,23 +216,22 @@ static void record_take(struct reader *reader, const char *record)
 
 /* Most of those frames are told without trying them as headers: by a padded address, then a symbol
  * and an object, in the middle of a stack. */
-static bool line_continues_stack(const struct reader *reader, const char *line, const char *text,
-                                 const char *end)
+static bool line_continues_stack(const struct reader *reader, const char *line, const char *text)
 {
-    return reader->position == IN_STACK && !reader->after_blank && end[-1] == ')' &&
-           text - line >= ADDRESS_COLUMNS && !isdigit((unsigned char)*text);
+    return reader->position == IN_STACK && !reader->after_blank && text - line >= ADDRESS_COLUMNS &&
+           text_ends_with(text, ")") && !isdigit((unsigned char)*text);
 }
 
-static int other_line_take(struct reader *reader, const char *line, const char *end)
+static int other_line_take(struct reader *reader, const char *line)
 {
     uint64_t address;
     const char *text = script_address_parse(line, &address);
-    if (text && line_continues_stack(reader, line, text, end))
-        return frame_take(reader, address, text, end);
+    if (text && line_continues_stack(reader, line, text))
+        return frame_take(reader, address, slice_of(text));
     struct script_header header;
     script_header_parse(line, &header);
     if (text && !header.record && line_is_frame(reader, &header, line, text))
-        return frame_take(reader, address, text, end);
+        return frame_take(reader, address, slice_of(text));
     if (*line == '#' && (line[1] == ' ' || !(header.fields & FIELD_TIME)))
         return 0;
     if (header.fields == FIELD_IP && address_columns(line) != ADDRESS_COLUMNS &&
@@ -248,7 +246,7 @@ static int other_line_take(struct reader *reader, const char *line, const char *
         reader->after_blank = false;
         return sample_open(reader, &header, reader->input->line_number);
     } else if (*line == '\t' && amid_frames) {
-        bad_lines_note(&reader->damage, reader->input->line_number);
+        bad_lines_note(&reader->bad_lines, reader->input->line_number);
     } else if (!amid_frames || (header.fields == reader->fields && header.fields != FIELD_COMM)) {
         reader->candidate = xstrdup(line);
         reader->candidate_line = reader->input->line_number;
@@ -258,14 +256,16 @@ static int other_line_take(struct reader *reader, const char *line, const char *
     return 0;
 }
 
-static int line_take(struct reader *reader, const char *line, size_t length)
+static int line_take(void *context, char *line, struct error *error)
 {
+    (void)error; /* the same as the reader's */
+    struct reader *reader = context;
     uint64_t address;
     const char *text = *line == '\t' ? script_address_parse(line + 1, &address) : NULL;
     if (text && tabbed_line_is_frame(reader, line, text))
-        return frame_take(reader, address, text, line + length);
-    if (length && line[strspn(line, " \t")])
-        return other_line_take(reader, line, line + length);
+        return frame_take(reader, address, slice_of(text));
+    if (line[strspn(line, " \t")])
+        return other_line_take(reader, line);
     reader->after_blank = true;
     /* A title above the first header is no header itself, but a blank line after a header that
      * looks like one changes nothing. */
@@ -279,7 +279,8 @@ static int line_take(struct reader *reader, const char *line, size_t length)
 
 static void warnings_add(const struct reader *reader, string_list *warnings)
 {
-    bad_lines_warn(&reader->damage, warnings);
+    if (reader->bad_lines.count)
+        *array_push(warnings) = bad_lines_describe(&reader->bad_lines);
     if (reader->cut_frames)
         string_list_addf(warnings,
                          "stacks deeper than %d frames lost their outermost callers (%" PRIu64
@@ -316,32 +317,20 @@ struct profile *perf_script_read(struct input *input, const struct perf_script_r
                             .error = error,
                             .events = {.wanted = request->event, .addresses = request->addresses},
                             .after_blank = true};
-    char *line;
-    size_t length;
-    int status;
-    while ((status = input_line(input, &line, &length, error)) > 0)
-        if ((status = line_take(&reader, line, length)) < 0)
-            break;
+    int status = input_read_lines(input, line_take, &reader, error);
     struct profile *profile = status == 0 ? reader_finish(&reader, warnings) : NULL;
     script_events_free(&reader.events);
     free(reader.candidate);
     return profile;
 }
 
-bool perf_script_detect(const char *head)
+bool perf_script_detect(char *line)
 {
-    string_list lines = {0};
-    string_list_split(&lines, head, '\n');
-    bool found = false;
-    ARRAY_EACH (line, &lines) {
-        struct script_header header;
-        uint64_t address;
-        text_trim(*line);
-        script_header_parse(*line, &header);
-        found |= header.certain && (header.fields & FIELD_TIME);
-        found |= script_address_parse(*line, &address) && strstr(*line, " (/") &&
-                 text_ends_with(*line, ")");
-    }
-    string_list_free(&lines);
-    return found;
+    struct script_header header;
+    uint64_t address;
+    text_trim(line);
+    script_header_parse(line, &header);
+    return (header.certain && (header.fields & FIELD_TIME)) ||
+           (script_address_parse(line, &address) && strstr(line, " (/") &&
+            text_ends_with(line, ")"));
 }

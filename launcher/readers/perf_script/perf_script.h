@@ -9,8 +9,8 @@ struct perf_script_request {
     bool addresses;    /* keep the address and offset of each stack's leaf */
 };
 
-/* Whether the start of a text has a line that can only be a sample's. */
-bool perf_script_detect(const char *head);
+/* Whether the line can only be a sample's. May change it. */
+bool perf_script_detect(char *line);
 
 /* The profile of one event, or NULL. Appends to warnings. */
 struct profile *perf_script_read(struct input *input, const struct perf_script_request *request,

@@ -45,14 +45,14 @@ struct profile *script_stacks_finish(struct script_stacks *stacks)
     return profile;
 }
 
-static const char *name_keep(struct profile *profile, struct script_text name)
+static const char *name_keep(struct profile *profile, struct slice name)
 {
     if (!name.size)
         return NULL;
-    return intern_text(&profile->names, intern_add(&profile->names, name.start, name.size));
+    return intern_text(&profile->names, intern_add(&profile->names, name.text, name.size));
 }
 
-static struct known_frame frame_learn(struct profile *profile, struct script_text text,
+static struct known_frame frame_learn(struct profile *profile, struct slice text,
                                       const uint64_t *address)
 {
     struct script_place place;
@@ -63,7 +63,7 @@ static struct known_frame frame_learn(struct profile *profile, struct script_tex
     return (struct known_frame){profile_frame_id(profile, &frame), place.inlined};
 }
 
-static struct known_frame frame_recall(struct script_stacks *stacks, struct script_text text)
+static struct known_frame frame_recall(struct script_stacks *stacks, struct slice text)
 {
     if (text.size > KEY_BYTES_MAX)
         return frame_learn(stacks->profile, text, NULL);
@@ -83,7 +83,7 @@ void script_stacks_open(struct script_stacks *stacks, const struct script_header
 {
     script_stacks_clear(stacks);
     stacks->stack->thread =
-        intern_add(&stacks->profile->names, header->thread.start, header->thread.size);
+        intern_add(&stacks->profile->names, header->thread.text, header->thread.size);
     stacks->period = header->period;
 }
 
@@ -99,7 +99,7 @@ static void inlined_place(struct script_stacks *stacks, const char *object)
     }
 }
 
-bool script_stacks_push(struct script_stacks *stacks, uint64_t address, struct script_text text)
+bool script_stacks_push(struct script_stacks *stacks, uint64_t address, struct slice text)
 {
     struct stack *stack = stacks->stack;
     if (stack->depth == PROFILE_DEPTH_MAX)

@@ -16,7 +16,7 @@ void script_stacks_open(struct script_stacks *stacks, const struct script_header
 
 /* Adds the next caller from its address and the text after that. False where the stack is as deep
  * as it can be. */
-bool script_stacks_push(struct script_stacks *stacks, uint64_t address, struct script_text text);
+bool script_stacks_push(struct script_stacks *stacks, uint64_t address, struct slice text);
 
 /* Forgets the open sample's frames. */
 void script_stacks_clear(struct script_stacks *stacks);

@@ -81,9 +81,8 @@ int jmh_metric(struct result *result, struct benchmark *benchmark, const char *l
                struct error *error)
 {
     /* Until 1.37, JMH put a middle dot before a profiler's labels. */
-    static const char *const dots[] = {"\xC2\xB7", "\xEF\xBF\xBD", "\xB7"};
-    for (size_t i = 0; label && i < COUNT_OF(dots); i++)
-        label += text_starts_with(label, dots[i]) ? strlen(dots[i]) : 0;
+    if (label && text_starts_with(label, "\u00B7"))
+        label += strlen("\u00B7");
     if (label && label_is_derived(label, unit))
         return 0;
     char *each = unit_parse(unit, scale);

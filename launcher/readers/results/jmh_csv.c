@@ -19,13 +19,19 @@ struct jmh_table {
     enum notation notation;
 };
 
+struct jmh_reader {
+    const struct input *input;
+    struct result *result;
+    struct jmh_table table; /* as of the last header */
+};
+
 static void table_free(struct jmh_table *table)
 {
     for (size_t i = 0; i < FIELDS_MAX; i++)
         xreplace(&table->params[i], NULL);
 }
 
-static bool columns_find(const struct field *fields, size_t count, size_t *columns)
+static bool columns_find(const struct slice *fields, size_t count, size_t *columns)
 {
     for (enum jmh_column column = 0; column < COLUMN_COUNT; column++) {
         columns[column] = FIELDS_MAX;
@@ -39,19 +45,19 @@ static bool columns_find(const struct field *fields, size_t count, size_t *colum
 }
 
 /* "Param: size", or "Param size" once a spreadsheet's user has tidied it. */
-static char *param_name(struct field title)
+static char *param_name(struct slice title)
 {
     size_t at = strlen("Param");
     if (title.size <= at + 1 || strncasecmp(title.text, "Param", at) != 0 ||
         !strchr(": _", title.text[at]))
         return NULL;
-    return field_copy(field_trim((struct field){title.text + at + 1, title.size - at - 1}));
+    return field_copy(slice_trim((struct slice){title.text + at + 1, title.size - at - 1}));
 }
 
-static bool header_parse(char *line, void *context)
+static bool header_parse(const char *line, struct jmh_table *table)
 {
-    struct jmh_table *table = context, found = {0};
-    struct field fields[FIELDS_MAX];
+    struct jmh_table found = {0};
+    struct slice fields[FIELDS_MAX];
     for (const char *separator = ",;\t"; *separator && strcasestr(line, "Score"); separator++) {
         found.separator[0] = *separator;
         size_t count = fields_split(line, found.separator, fields, FIELDS_MAX);
@@ -84,7 +90,7 @@ static int score_store(struct result *result, struct benchmark *benchmark, const
     return 0;
 }
 
-static int row_store(const struct jmh_table *table, const struct field *fields, double score,
+static int row_store(const struct jmh_table *table, const struct slice *fields, double score,
                      struct result *result, struct error *error)
 {
     pair_list params = {0};
@@ -115,20 +121,20 @@ static int row_store(const struct jmh_table *table, const struct field *fields, 
 }
 
 /* A score with JMH's own six decimals shows which mark starts the fraction in the others. */
-static int score_parse(struct jmh_table *table, struct field text, double *score,
+static int score_parse(struct jmh_table *table, struct slice text, double *score,
                        struct error *error)
 {
     *score = NAN;
     enum numeral numeral = field_number(text, table->notation, score);
-    if (numeral == NUMERAL_AMBIGUOUS && table->separator[0] == ',' && field_has(text, '.'))
+    if (numeral == NUMERAL_AMBIGUOUS && table->separator[0] == ',' && slice_count(text, '.'))
         numeral = field_number(text, NOTATION_POINT, score);
     if (numeral == NUMERAL_AMBIGUOUS)
         return error_set(error,
                          "'%.*s' could be a fraction or a number of thousands; write it with six "
                          "decimals, as JMH does",
-                         FIELD_PRINTF(text));
+                         SLICE_PRINTF(text));
     if (numeral == NUMERAL_NONE && !field_is(text, "NaN") && !field_is(text, "Infinity"))
-        return error_set(error, "expected a score, found '%.*s'", FIELD_PRINTF(text));
+        return error_set(error, "expected a score, found '%.*s'", SLICE_PRINTF(text));
     size_t decimals = field_decimals(text);
     if (decimals && decimals != 3)
         table->notation =
@@ -136,13 +142,15 @@ static int score_parse(struct jmh_table *table, struct field text, double *score
     return 0;
 }
 
-static int line_take(struct jmh_table *table, char *line, const struct input *input,
-                     struct result *result, struct error *error)
+static int line_take(void *context, char *line, struct error *error)
 {
+    struct jmh_reader *reader = context;
+    struct jmh_table *table = &reader->table;
+    const struct input *input = reader->input;
     line_clean(line);
     if (header_parse(line, table) || !table->width || line[0] == '#')
         return 0;
-    struct field fields[FIELDS_MAX] = {0};
+    struct slice fields[FIELDS_MAX] = {0};
     size_t count = fields_split(line, table->separator, fields, FIELDS_MAX);
     const size_t *columns = table->columns;
     bool started = line[0] == '"' && (count > 1 || input->unterminated) && fields[0].size;
@@ -155,32 +163,27 @@ static int line_take(struct jmh_table *table, char *line, const struct input *in
                            "the row is cut short: expected %zu fields and a benchmark",
                            table->width);
     if (score_parse(table, fields[columns[SCORE]], &score, error) < 0 ||
-        row_store(table, fields, score, result, error) < 0)
+        row_store(table, fields, score, reader->result, error) < 0)
         return error_prefix(error, "%s: line %zu: ", input->name, input->line_number);
     return 0;
 }
 
 static int csv_read(struct input *input, const struct reader_target *target, struct error *error)
 {
-    struct jmh_table table = {0};
-    char *line;
-    size_t length;
-    int status;
-    while ((status = input_line(input, &line, &length, error)) > 0 &&
-           (status = line_take(&table, line, input, target->result, error)) == 0)
-        continue;
-    table_free(&table);
+    struct jmh_reader reader = {.input = input, .result = target->result};
+    int status = input_read_lines(input, line_take, &reader, error);
+    table_free(&reader.table);
     if (status == 0 && !target->result->benchmarks.count)
         return input_error(input, error, "expected JMH's scores below their header");
     return status;
 }
 
-static bool csv_detect(const struct input *input)
+static bool line_is_header(char *line)
 {
     struct jmh_table table = {0};
-    bool found = head_has_line(input, header_parse, &table);
+    bool found = header_parse(line, &table);
     table_free(&table);
     return found;
 }
 
-const struct text_format jmh_csv_format = {csv_detect, csv_read};
+const struct text_format jmh_csv_format = {line_is_header, csv_read};

@@ -97,9 +97,8 @@ static int root_parse(struct json_document *document, struct input *input, const
 int json_document_load(struct json_document *document, struct input *input, struct error *error)
 {
     *document = (struct json_document){.first_line = input->line_number + 1};
-    char *text;
-    size_t size;
-    if (input_whole(input, &text, &size, error) < 0)
+    const char *text = input_read_whole(input, error);
+    if (!text)
         return -1;
     document->entries = json_outline_entries(text);
     if (document->entries.count < 2)

@@ -157,7 +157,6 @@ ROWS = (
         HEADER + ROWS.replace("1234.500000", '"1234,500000"'),
         HEADER + ROWS.replace("1234.500000", '"1,234.5"').replace("avgt", "AVGT"),
         (HEADER + ROWS).replace(",", ";").replace("x;", "x,").replace("1234.5", "1234,5"),
-        (HEADER + ROWS).encode("latin-1"),
     ],
 )
 def test_jmh_csv_as_people_save_it(text):

@@ -238,7 +238,7 @@ SAVED = {
     "cr": INTERVALS.replace("\n", "\r"),
     "bom": "\ufeff" + INTERVALS,
     "utf-16": INTERVALS.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16-be": INTERVALS.encode("utf-16-be"),
+    "utf-16-be": ("\ufeff" + INTERVALS).encode("utf-16-be"),
     "no final newline": INTERVALS.rstrip("\n"),
     "fenced": f"```\n{INTERVALS}```",
     "chatter": "1,2,3\nEvents enabled\n" + INTERVALS.replace("K/sec\n", "K/sec\nstep 1, ok\n\n"),
