@@ -68,7 +68,8 @@ static int base_pair(struct hot_inputs *inputs, const struct hot_entry *entry,
     const struct hot_entry *base = hot_source_counterpart(&inputs->base, &inputs->source, entry);
     if (!base)
         return error_set(&inputs->error, "%s has no samples of '%s'; choose one with --benchmark",
-                         inputs->base.name, entry->title ? entry->title : inputs->source.name);
+                         inputs->base.file.name,
+                         entry->title ? entry->title : inputs->source.file.name);
     if (hot_entry_check_base(entry, base, &inputs->error) < 0)
         return -1;
     if (entry->title && base->title && !text_equal(entry->title, base->title))
@@ -106,7 +107,7 @@ static void caveats_warn(const struct hot_inputs *inputs)
     ARRAY_EACH (entry, &inputs->source.entries)
         hot_text_caveats(entry->side.profile, &caveats);
     ARRAY_EACH (caveat, &caveats)
-        message_warning("%s: %s", inputs->source.name, *caveat);
+        message_warning("%s: %s", inputs->source.file.name, *caveat);
     string_list_free(&caveats);
 }
 
@@ -114,13 +115,13 @@ static int job_prepare(struct hot_inputs *inputs, const string_list *operands)
 {
     const struct hot_settings *settings = inputs->settings;
     struct error *error = &inputs->error;
-    if (benchmark_choice_check_operands(&hot_command, operands, error) < 0)
+    if (profile_input_check_operands(&hot_command, operands, error) < 0)
         return -1;
     if (settings->base && outputs_have_format(&settings->outputs, "folded"))
         return error_set(error, "--base ranks rows, which folded stacks do not have; fold each "
                                 "file by itself");
     if (hot_source_load(&inputs->source, operands->items[0], &settings->request, error) < 0 ||
-        benchmark_choice_check_outputs(&inputs->source.choice, &settings->outputs, error) < 0)
+        profile_input_check_outputs(&inputs->source.file, &settings->outputs, error) < 0)
         return -1;
     if (settings->base &&
         hot_source_load(&inputs->base, settings->base, &settings->request, error) < 0)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/sampling/hot_filter.h"
-#include "cli/benchmark_choice.h"
+#include "cli/profile_input.h"
 
 struct hot_request {
     struct hot_grouping grouping;
@@ -18,22 +18,20 @@ struct hot_entry {
 
 /* A zeroed one is empty. */
 struct hot_source {
-    char *name;
-    struct benchmark_choice choice;
-    struct profile *text;
+    struct profile_file file;
     ARRAY(struct hot_entry) entries; /* filtered; at least one */
 };
 
 int hot_source_load(struct hot_source *source, const char *path, const struct hot_request *request,
                     struct error *error);
 
-/* The base's entry that one of another source is to be compared with: that of the same title or,
- * where both sources have just one, that one. NULL for none. */
+/* The base's entry of the same title, or its only one where the source has only one too; else NULL.
+ */
 const struct hot_entry *hot_source_counterpart(const struct hot_source *base,
                                                const struct hot_source *source,
                                                const struct hot_entry *entry);
 
-/* Whether the two measure the same thing, so that one can be taken from the other. */
+/* Whether the two measure the same thing, so that they can be subtracted. */
 int hot_entry_check_base(const struct hot_entry *entry, const struct hot_entry *base,
                          struct error *error);
 

@@ -168,7 +168,7 @@ int load_file(const char *path, const struct window_rules *rules, struct result 
     return result_complete(file_load(path, rules, result, error), rules, result);
 }
 
-/* Overlapping globs name a file twice, and its runs would then feign agreement. */
+/* Overlapping globs can name a file twice, whose runs would then understate the spread. */
 static bool file_is_repeated(struct intern *seen, const char *path)
 {
     struct stat status;
@@ -203,9 +203,4 @@ int load_files(const string_list *paths, const struct window_rules *rules, struc
     merger_free(&merger);
     intern_free(&seen);
     return result_complete(status, rules, result);
-}
-
-bool load_is_json(const struct input *input)
-{
-    return formats_head_is_json(input);
 }

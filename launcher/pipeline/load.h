@@ -20,6 +20,3 @@ int load_input(struct input *input, const struct window_rules *rules, struct res
 /* Merges them: see analysis/merge/merge.h. */
 int load_files(const string_list *paths, const struct window_rules *rules, struct result *result,
                struct error *error);
-
-/* Whether the input's head holds the start of a JSON document, such as a result of perfwrap's. */
-bool load_is_json(const struct input *input);

@@ -1,0 +1,112 @@
+#include "pipeline/profile_file.h"
+
+#include "base/text.h"
+#include "pipeline/load.h"
+#include "readers/formats.h"
+#include "readers/sched_trace.h"
+
+enum { TITLES_LISTED = 12 };
+
+char *profile_file_titles(const struct profile_file *file)
+{
+    string_list titles = {0};
+    ARRAY_EACH (benchmark, &file->benchmarks) {
+        if (titles.count == TITLES_LISTED) {
+            string_list_addf(&titles, "and %zu more", file->benchmarks.count - TITLES_LISTED);
+            break;
+        }
+        char *title = benchmark_title(*benchmark);
+        string_list_addf(&titles, "'%s'", title);
+        free(title);
+    }
+    return string_list_take_joined(&titles, ", ");
+}
+
+/* Keeps those of that name. False, with nothing changed, if there is none. */
+static bool benchmarks_keep(struct profile_file *file, const char *name, bool with_params)
+{
+    size_t kept = 0;
+    ARRAY_EACH (benchmark, &file->benchmarks) {
+        char *title = benchmark_title(*benchmark);
+        if (text_equal(name, with_params ? title : (*benchmark)->name))
+            file->benchmarks.items[kept++] = *benchmark;
+        free(title);
+    }
+    if (kept)
+        file->benchmarks.count = kept;
+    return kept;
+}
+
+static int result_load(struct profile_file *file, struct input *input,
+                       const struct profile_request *request, struct error *error)
+{
+    if (request->delay_ns || request->length_ns)
+        return error_set(error,
+                         "--delay and --length clip a trace, but %s is a result, whose windows "
+                         "are fixed; give them to `perfwrap run --threads`",
+                         file->name);
+    const struct window_rules rules = WINDOW_RULES_DEFAULT;
+    if (load_input(input, &rules, &file->result, error) < 0)
+        return -1;
+    if (!file->result.complete)
+        result_warn(&file->result, "incomplete: a run failed or was interrupted");
+    bool samples = request->kind == PROFILE_SAMPLES;
+    ARRAY_EACH (benchmark, &file->result.benchmarks)
+        if (samples ? (*benchmark)->hot != NULL : (*benchmark)->threads != NULL)
+            *array_push(&file->benchmarks) = *benchmark;
+    const char *contents = samples ? "samples" : "thread states", *name = request->benchmark;
+    if (!file->benchmarks.count)
+        return error_set(error, "%s has no %s; record them with `perfwrap run %s`", file->name,
+                         contents, samples ? "--hot" : "--threads");
+    if (!name || benchmarks_keep(file, name, true) || benchmarks_keep(file, name, false))
+        return 0;
+    char *titles = profile_file_titles(file);
+    error_format(error, "--benchmark: %s has no %s of '%s', only of %s", file->name, contents, name,
+                 titles);
+    free(titles);
+    return -1;
+}
+
+static int text_load(struct profile_file *file, struct input *input,
+                     const struct profile_request *request, struct error *error)
+{
+    if (request->benchmark)
+        return error_set(error, "--benchmark: %s is not a result, so it has no benchmarks",
+                         file->name);
+    struct benchmark *benchmark = result_get_benchmark(&file->result, BENCHMARK_IMPORTED, NULL);
+    benchmark->ops_source = OPS_DEFAULT;
+    *array_push(&file->benchmarks) = benchmark;
+    struct time_range window = time_range_from(request->delay_ns, request->length_ns);
+    if (request->kind == PROFILE_SAMPLES)
+        benchmark->hot = perf_script_read(input, &request->script, &file->result.warnings, error);
+    else
+        benchmark->threads = sched_trace_read(input, window, &file->result.warnings, error);
+    return benchmark->hot || benchmark->threads ? 0 : -1;
+}
+
+int profile_file_load(struct profile_file *file, const char *path,
+                      const struct profile_request *request, struct error *error)
+{
+    struct input input;
+    int status = input_open(&input, path, error);
+    file->name = xstrdup(input.name);
+    result_init(&file->result);
+    if (status == 0) {
+        file->is_result = formats_head_is_json(&input);
+        status = (file->is_result ? result_load : text_load)(file, &input, request, error);
+    }
+    input_close(&input);
+    return status;
+}
+
+void profile_file_free(struct profile_file *file)
+{
+    result_free(&file->result);
+    array_free(&file->benchmarks);
+    free(file->name);
+}
+
+char *profile_file_title(const struct profile_file *file, const struct benchmark *benchmark)
+{
+    return file->is_result ? benchmark_title(benchmark) : NULL;
+}
