@@ -6,18 +6,18 @@
 
 #include <string.h>
 
-enum { PARAMS_MAX = 256 };
+enum {
+    PARAMS_MAX = 256,
+    /* A name grows in a result: a byte that is not UTF-8 takes three, and merging adds a suffix. */
+    STORED_NAME_MAX_BYTES = 4 * NAME_MAX_BYTES,
+};
 
-/* Each U+FFFD was a single byte when the name was given. */
 static int name_check(const char *name, struct error *error)
 {
-    size_t size = strlen(name);
-    for (const char *at = name; size > NAME_MAX_BYTES && (at = strstr(at, "\xEF\xBF\xBD")); at++)
-        size -= 2;
-    if (size <= NAME_MAX_BYTES)
+    if (strlen(name) <= STORED_NAME_MAX_BYTES)
         return 0;
     return error_set(error, "the name '%.40s...' is longer than the limit of %d bytes", name,
-                     NAME_MAX_BYTES);
+                     STORED_NAME_MAX_BYTES);
 }
 
 struct benchmark *checked_add_benchmark(struct result *result, const char *name,

@@ -1,4 +1,4 @@
-/* What the readers of finished results share: the limits, and the metrics of harnesses. */
+/* Adds benchmarks, metrics and runs from a file to a result, within the limits. */
 #pragma once
 
 #include "base/error.h"
@@ -8,7 +8,7 @@
 struct benchmark *checked_add_benchmark(struct result *result, const char *name,
                                         const pair_list *params, struct error *error);
 
-/* Adds a metric within the limits; else NULL. Without an event, that follows from the key. */
+/* Adds a metric within the limits; else NULL. Its event defaults to the key's canonical name. */
 struct metric *checked_add_metric(struct benchmark *benchmark, struct metric_info info,
                                   struct error *error);
 

@@ -1,5 +1,6 @@
 /* JMH's -rf csv and scsv: one row for each score, which is the mean over all forks. A secondary
  * score's row is named BENCHMARK:LABEL. */
+#include "base/text.h"
 #include "readers/fields.h"
 #include "readers/formats.h"
 #include "readers/results/jmh.h"
@@ -101,7 +102,8 @@ static int row_store(const struct jmh_table *table, const struct slice *fields, 
         free(value);
     }
     double threads = 1;
-    char *name = field_copy(fields[table->columns[BENCHMARK]]), *label = strchr(name, ':');
+    char *given = field_copy(fields[table->columns[BENCHMARK]]), *name = text_to_utf8(given);
+    char *label = strchr(name, ':');
     char *mode = field_copy(fields[table->columns[MODE]]);
     char *unit = field_copy(fields[table->columns[UNIT]]);
     if (label)
@@ -113,6 +115,7 @@ static int row_store(const struct jmh_table *table, const struct slice *fields, 
         error_format(error, "expected a number of threads");
     else if ((benchmark = jmh_benchmark(result, name, &params, mode, threads, error)))
         status = score_store(result, benchmark, label, unit, score, error);
+    free(given);
     free(name);
     free(mode);
     free(unit);

@@ -1,42 +1,68 @@
 #include "readers/results/json_document.h"
 
-#include "base/number.h"
 #include "base/text.h"
+#include "readers/fields.h"
 
-#include <math.h>
-#include <strings.h>
+#include <ctype.h>
+#include <errno.h>
 
-static size_t non_finite_size(const char *at)
+enum { INT64_DIGITS = 19 };
+
+/* Each of these copies one piece of text to *to, mended, and gives the size that it had. */
+
+static size_t non_ascii_mend(const char *from, char **to)
 {
-    size_t sign = *at == '-' || *at == '+';
-    static const char *const words[] = {"infinity", "inf", "nan"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strncasecmp(at + sign, words[i], strlen(words[i])) == 0)
-            return sign + strlen(words[i]);
-    return 0;
+    size_t size = 0;
+    while (from[size] & 0x80)
+        size++;
+    char *bytes = xstrndup(from, size), *valid = text_to_utf8(bytes);
+    *to = stpcpy(*to, valid);
+    free(valid);
+    free(bytes);
+    return size;
 }
 
-/* A copy that jansson accepts, with the same lines. */
-static char *text_mend(const char *text)
+/* A number or a bare word. */
+static size_t scalar_mend(const char *from, char **to)
 {
-    char *valid = text_to_utf8(text);
-    size_t size = strlen(valid);
-    char *mended = xcalloc(size + size / 3 + sizeof "null", 1), *to = mended;
-    bool in_string = false;
-    for (const char *from = valid; *from;) {
-        size_t word = in_string || !strchr("+-IiNn", *from) ? 0 : non_finite_size(from);
-        if (word) {
-            to = stpcpy(to, "null");
-            from += word;
-            continue;
-        }
-        if (in_string && *from == '\\' && from[1])
-            *to++ = *from++;
-        else
-            in_string ^= *from == '"';
-        *to++ = *from++;
+    size_t size = 1;
+    while (isalnum((unsigned char)from[size]) || (from[size] && strchr(".+-", from[size])))
+        size++;
+    size_t sign = *from == '-' || *from == '+';
+    struct slice word = {from + sign, size - sign};
+    if (!isdigit((unsigned char)*word.text) &&
+        (field_is(word, "nan") || field_is(word, "inf") || field_is(word, "infinity"))) {
+        *to = stpcpy(*to, "null");
+        return size;
     }
-    free(valid);
+    *to = mempcpy(*to, from, size);
+    char *end;
+    errno = 0;
+    if (size >= INT64_DIGITS && strtoll(from, &end, 10) && errno == ERANGE && end == from + size)
+        *to = stpcpy(*to, ".0");
+    return size;
+}
+
+/* A copy that jansson accepts, with the same lines. The text does not end inside a token. */
+static char *text_mend(struct slice text)
+{
+    size_t room = text.size + text.size / 3 + sizeof "null";
+    for (size_t i = 0; i < text.size; i++)
+        room += text.text[i] & 0x80 ? 2 : 0;
+    char *mended = xcalloc(room, 1), *to = mended;
+    bool in_string = false;
+    for (const char *from = text.text; from < slice_end(text);) {
+        if (*from & 0x80) {
+            from += non_ascii_mend(from, &to);
+        } else if (!in_string && (isalnum((unsigned char)*from) || *from == '-' || *from == '+')) {
+            from += scalar_mend(from, &to);
+        } else {
+            in_string ^= *from == '"';
+            if (in_string && *from == '\\' && (from[1] == '"' || from[1] == '\\'))
+                *to++ = *from++;
+            *to++ = *from++;
+        }
+    }
     return mended;
 }
 
@@ -51,47 +77,16 @@ static int failure_describe(struct input *input, const json_error_t *failure, st
 /* A program's own output may follow the document, but a second one must not be lost unnoticed. */
 static int rest_check(struct input *input, const char *text, size_t position, struct error *error)
 {
-    const char *rest = text + position + strspn(text + position, " \t\r\n,");
-    while (rest && !(*rest && strchr("{[", *rest) && rest[1] && strchr("\"{ \r\n", rest[1])))
+    const char *rest = text + position + strspn(text + position, " \t\n,");
+    while (rest && !(*rest && strchr("{[", *rest) && rest[1] && strchr("\"{ \n", rest[1])))
         if ((rest = strchr(rest, '\n')))
             rest++;
     if (!rest)
         return 0;
-    input->line_number++;
-    for (const char *at = text; at < rest; at++)
-        input->line_number += *at == '\n';
+    input->line_number += 1 + slice_count(slice_between(text, rest), '\n');
     return input_error(input, error,
                        "expected the end of the file, found more JSON; name each document's own "
                        "file to merge them");
-}
-
-/* Where the text needed mending, the outcome tells of *mended, which the caller frees. */
-static json_t *text_parse(const char *text, size_t size, size_t flags, char **mended,
-                          json_error_t *outcome)
-{
-    flags |= JSON_REJECT_DUPLICATES;
-    *mended = NULL;
-    json_t *json = json_loadb(text, size, flags, outcome);
-    if (json || json_error_code(outcome) == json_error_premature_end_of_input)
-        return json;
-    char *copy = xstrndup(text, size);
-    *mended = text_mend(copy);
-    free(copy);
-    return json_loads(*mended, flags | JSON_DECODE_INT_AS_REAL, outcome);
-}
-
-static int root_parse(struct json_document *document, struct input *input, const char *text,
-                      struct error *error)
-{
-    char *mended;
-    json_error_t outcome;
-    input->line_number = document->first_line - 1;
-    document->root = text_parse(text, strlen(text), JSON_DISABLE_EOF_CHECK, &mended, &outcome);
-    int status = document->root
-                     ? rest_check(input, mended ? mended : text, (size_t)outcome.position, error)
-                     : failure_describe(input, &outcome, error);
-    free(mended);
-    return status;
 }
 
 int json_document_load(struct json_document *document, struct input *input, struct error *error)
@@ -101,13 +96,16 @@ int json_document_load(struct json_document *document, struct input *input, stru
     if (!text)
         return -1;
     document->entries = json_outline_entries(text);
-    if (document->entries.count < 2)
-        return root_parse(document, input, text, error);
-    char *skeleton = json_outline_skeleton(text, &document->entries);
-    int status = root_parse(document, input, skeleton, error);
+    char *skeleton =
+        document->entries.count > 1 ? json_outline_skeleton(text, &document->entries) : NULL;
+    char *mended = text_mend(slice_of(skeleton ? skeleton : text));
     free(skeleton);
-    /* A stray bracket or quote misleads the outline: only the whole text shows where it is. */
-    return document->root ? status : root_parse(document, input, text, error);
+    json_error_t outcome;
+    document->root = json_loads(mended, JSON_REJECT_DUPLICATES | JSON_DISABLE_EOF_CHECK, &outcome);
+    int status = document->root ? rest_check(input, mended, (size_t)outcome.position, error)
+                                : failure_describe(input, &outcome, error);
+    free(mended);
+    return status;
 }
 
 void json_document_free(struct json_document *document)
@@ -118,9 +116,9 @@ void json_document_free(struct json_document *document)
 
 static json_t *entry_parse(const struct json_span *span, size_t line, struct error *error)
 {
-    char *mended;
+    char *mended = text_mend((struct slice){span->text, span->size});
     json_error_t outcome;
-    json_t *entry = text_parse(span->text, span->size, JSON_DECODE_ANY, &mended, &outcome);
+    json_t *entry = json_loads(mended, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &outcome);
     free(mended);
     if (!entry)
         error_format(error, "line %zu: expected valid JSON: %s",
@@ -147,34 +145,4 @@ int json_document_read_entries(const struct json_document *document, json_entry_
             return error_prefix(error, "line %zu: benchmark %zu: ", line, i + 1);
     }
     return 0;
-}
-
-double json_figure_of(const json_t *json)
-{
-    double value;
-    if (json_is_number(json))
-        return json_number_value(json);
-    return json_is_string(json) && number_parse_real(json_string_value(json), &value) ? value : NAN;
-}
-
-double json_get_figure(const json_t *object, const char *key)
-{
-    return json_figure_of(json_object_get(object, key));
-}
-
-const char *json_get_text(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-void json_get_pairs(const json_t *object, pair_list *pairs)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)object, key, value) {
-        char *dumped = json_is_string(value) ? NULL : json_dumps(value, JSON_ENCODE_ANY);
-        /* An object's keys are distinct already. */
-        *array_push(pairs) =
-            (struct pair){xstrdup(key), dumped ? dumped : xstrdup(json_string_value(value))};
-    }
 }

@@ -43,7 +43,7 @@ static bool list_enter(struct scanner *scanner)
 
 static struct json_span entry_begin(struct scanner *scanner)
 {
-    while (*scanner->at && strchr(" \t\r\n", *scanner->at))
+    while (*scanner->at && strchr(" \t\n", *scanner->at))
         scanner->lines += *scanner->at++ == '\n';
     return (struct json_span){scanner->at, 0, scanner->lines};
 }
@@ -63,8 +63,10 @@ json_span_list json_outline_entries(const char *text)
             continue;
         entry.size = (size_t)(token - entry.text);
         *array_push(&entries) = entry;
-        if (scanner.depth < depth)
+        if (scanner.depth < depth && *token == ']')
             return entries;
+        if (scanner.depth < depth)
+            break;
         entry = entry_begin(&scanner);
     }
     array_free(&entries);

@@ -12,8 +12,8 @@ struct json_span {
 
 typedef ARRAY(struct json_span) json_span_list;
 
-/* What stands between the commas of the list that the text is, or has as its "benchmarks". None
- * where there is no such list or it never ends. The spans need not be valid JSON. */
+/* The items of the top-level list, or of the top-level "benchmarks". None where there is no such
+ * list or its brackets do not match. The spans need not be valid JSON. */
 json_span_list json_outline_entries(const char *text);
 
 /* A copy of the text, on the same lines, whose list ends with its first entry. */

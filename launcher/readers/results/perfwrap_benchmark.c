@@ -1,13 +1,12 @@
 /* A benchmark of a result, with its metrics. */
 #include "base/text.h"
+#include "model/event_name.h"
+#include "model/metric_traits.h"
 #include "model/window_values.h"
 #include "readers/results/checked_add.h"
 #include "readers/results/perfwrap.h"
-#include "readers/results/perfwrap_profile.h"
 
 #include <string.h>
-
-#define FIGURE_MAX 1e150
 
 static int run_index_read(const json_t *indexes, struct result *result,
                           const struct benchmark *benchmark, size_t *index, struct error *error)
@@ -33,42 +32,12 @@ static int windows_read(const json_t *lists, const json_t *indexes, struct resul
         if (run_index_read(indexes, result, benchmark, &index, error) < 0)
             return -1;
         struct benchmark_run *run = benchmark_add_run(benchmark, index, json_array_size(list));
-        if (result_json_figures(list, "each of \"window_ops\"", run->window_ops, run->window_count,
-                                error) < 0)
+        if (json_read_figures(list, "window_ops", run->window_ops, run->window_count, error) < 0)
             return -1;
         for (size_t window = 0; window < run->window_count; window++)
             if (!(run->window_ops[window] >= 0))
                 return error_set(error, "expected \"window_ops\" to hold numbers from 0 up");
     }
-    return 0;
-}
-
-/* A file that a script wrote may lack window_ops. Its windows are then those of the first metric
- * with samples, or else a single one, and share the operations equally. */
-static int windows_assume(const json_t *object, const json_t *metrics, struct result *result,
-                          struct benchmark *benchmark, struct error *error)
-{
-    const json_t *lists = NULL;
-    double ops = NAN, windows = 0;
-    const char *key;
-    json_t *metric;
-    json_object_foreach ((json_t *)metrics, key, metric) {
-        if (!json_array_size(lists))
-            lists = json_object_get(metric, "samples");
-        if (isnan(ops))
-            ops = json_get_figure(metric, "ops");
-        if (isnan(ops))
-            ops = json_get_figure(metric, "total") / json_get_figure(metric, "per_op");
-    }
-    if (result_json_figure(object, "ops", 0, FIGURE_MAX, &ops, error) < 0)
-        return -1;
-    for (size_t i = 0; i < json_array_size(lists) || !i; i++) {
-        size_t count = json_array_size(lists) ? json_array_size(json_array_get(lists, i)) : 1;
-        windows += (double)checked_add_run(result, benchmark, count)->window_count;
-    }
-    ARRAY_EACH (run, &benchmark->runs)
-        for (size_t i = 0; i < run->window_count; i++)
-            run->window_ops[i] = ops >= 0 && ops <= FIGURE_MAX ? ops / windows : 1;
     return 0;
 }
 
@@ -84,8 +53,8 @@ static int samples_read(const json_t *lists, const struct benchmark *benchmark,
         if (json_is_null(json_array_get(lists, i)))
             continue;
         run->samples = xcalloc(windows->window_count, sizeof *run->samples);
-        if (result_json_figures(json_array_get(lists, i), "each of \"samples\"", run->samples,
-                                windows->window_count, error) < 0)
+        if (json_read_figures(json_array_get(lists, i), "samples", run->samples,
+                              windows->window_count, error) < 0)
             return -1;
         run->total = window_values_total(windows, run->samples);
         if (isnan(run->total)) {
@@ -99,20 +68,20 @@ static int samples_read(const json_t *lists, const struct benchmark *benchmark,
 static int totals_read(const json_t *list, struct metric *metric, struct error *error)
 {
     double *totals = xcalloc(metric->runs.count, sizeof *totals);
-    int status = result_json_figures(list, "\"run_totals\"", totals, metric->runs.count, error);
+    int status = json_read_figures(list, "run_totals", totals, metric->runs.count, error);
     for (size_t i = 0; status == 0 && i < metric->runs.count; i++)
         metric->runs.items[i].total = totals[i];
     free(totals);
     return status;
 }
 
-/* With nothing but a mean, equal values for several runs would feign certainty. */
+/* A mean can stand for one run only: equal values for several would look like no spread. */
 static int mean_read(const json_t *object, const struct benchmark *benchmark, struct metric *metric,
                      struct error *error)
 {
     double total = NAN, per_op = NAN;
-    if (result_json_figure(object, "total", -FIGURE_MAX, FIGURE_MAX, &total, error) < 0 ||
-        result_json_figure(object, "per_op", -FIGURE_MAX, FIGURE_MAX, &per_op, error) < 0)
+    if (json_read_figure(object, "total", -JSON_FIGURE_MAX, JSON_FIGURE_MAX, &total, error) < 0 ||
+        json_read_figure(object, "per_op", -JSON_FIGURE_MAX, JSON_FIGURE_MAX, &per_op, error) < 0)
         return -1;
     if (isnan(total) && isnan(per_op))
         return error_set(error, "expected \"samples\", \"total\" or \"per_op\"");
@@ -128,12 +97,12 @@ static int mean_read(const json_t *object, const struct benchmark *benchmark, st
     return 0;
 }
 
-/* Only the sum over the runs is stored, so the first run carries all of the difference. */
+/* The file has bounds only for the sum of the runs, so the first run is given all their width. */
 static int bounds_read(const json_t *list, const struct benchmark *benchmark, struct metric *metric,
                        struct error *error)
 {
     double bounds[2], others = 0, ops = 0;
-    if (result_json_figures(list, "\"bounds\"", bounds, 2, error) < 0)
+    if (json_read_figures(list, "bounds", bounds, 2, error) < 0)
         return -1;
     struct metric_run *first = NULL;
     for (size_t i = 0; i < metric->runs.count; i++) {
@@ -165,12 +134,11 @@ static int details_read(const json_t *object, struct metric *metric, struct erro
         {"enabled_ns", &metric->enabled_ns},
         {"running_ns", &metric->running_ns},
     };
+    metric->running = NAN;
     for (size_t i = 0; i < COUNT_OF(figures); i++)
-        if (result_json_figure(object, figures[i].key, i < 2 ? 0 : -FIGURE_MAX, FIGURE_MAX,
-                               figures[i].value, error) < 0)
+        if (json_read_figure(object, figures[i].key, i < 2 ? 0 : -JSON_FIGURE_MAX, JSON_FIGURE_MAX,
+                             figures[i].value, error) < 0)
             return -1;
-    if (json_is_null(json_object_get(object, "running")))
-        metric->running = NAN;
     const char *name;
     json_t *total;
     json_object_foreach (json_object_get(object, "rows"), name, total)
@@ -201,9 +169,9 @@ static int values_read(const json_t *object, const struct benchmark *benchmark,
                        struct metric *metric, struct error *error)
 {
     const json_t *samples, *totals, *bounds;
-    if (result_json_member(object, "samples", JSON_ARRAY, &samples, error) < 0 ||
-        result_json_member(object, "run_totals", JSON_ARRAY, &totals, error) < 0 ||
-        result_json_member(object, "bounds", JSON_ARRAY, &bounds, error) < 0 ||
+    if (json_read_member(object, "samples", JSON_ARRAY, &samples, error) < 0 ||
+        json_read_member(object, "run_totals", JSON_ARRAY, &totals, error) < 0 ||
+        json_read_member(object, "bounds", JSON_ARRAY, &bounds, error) < 0 ||
         (json_array_size(samples) && samples_read(samples, benchmark, metric, error) < 0) ||
         (totals && totals_read(totals, metric, error) < 0) ||
         (!json_array_size(samples) && !totals && mean_read(object, benchmark, metric, error) < 0) ||
@@ -212,30 +180,36 @@ static int values_read(const json_t *object, const struct benchmark *benchmark,
     return details_read(object, metric, error);
 }
 
+/* A metric without a value is stored without its unit. */
+static const char *unit_of(const char *key)
+{
+    char *event = event_name_canonical(key);
+    struct metric_traits traits = metric_traits(event);
+    free(event);
+    return traits.wall_clock || traits.cpu_clock ? "ns" : "count";
+}
+
 static int metric_read(const char *key, const json_t *object, struct result *result,
                        struct benchmark *benchmark, struct error *error)
 {
+    static const char *const origin[] = {"source", "unit", "user_only", NULL};
     int status = METRIC_COUNTED;
-    const json_t *user_only;
-    if (!json_is_object(object))
-        return error_set(error, "expected an object");
+    const json_t *user_only, *unit, *source;
     if (json_is_true(json_object_get(object, "generated")))
         return 0;
-    if (result_json_choice(object, "status", metric_status_names, &status, error) < 0 ||
-        result_json_member(object, "user_only", JSON_TRUE, &user_only, error) < 0)
+    if (json_require(object, (const char *[]){"status", NULL}, error) < 0 ||
+        json_read_choice(object, "status", metric_status_names, &status, error) < 0 ||
+        (status <= METRIC_ESTIMATED && json_require(object, origin, error) < 0) ||
+        json_read_member(object, "source", JSON_STRING, &source, error) < 0 ||
+        json_read_member(object, "unit", JSON_STRING, &unit, error) < 0 ||
+        json_read_member(object, "user_only", JSON_TRUE, &user_only, error) < 0)
         return -1;
-    const char *unit = json_get_text(object, "unit"), *source = json_get_text(object, "source");
     const char *reason = json_get_text(object, "reason");
-    bool is_time = strcmp(key, METRIC_TIME) == 0;
     struct metric_info info = {
         .key = (char *)key,
         .event = (char *)json_get_text(object, "event"),
-        .unit = (char *)(unit                               ? unit
-                         : is_time || strstr(key, "-clock") ? "ns"
-                                                            : "count"),
-        .source = (char *)(source    ? source
-                           : is_time ? "clock"
-                                     : "perf_event"),
+        .unit = (char *)(unit ? json_string_value(unit) : unit_of(key)),
+        .source = (char *)json_string_value(source),
         .status = (enum metric_status)status,
         .reason = (char *)(reason && *reason ? reason : NULL),
         .user_only = json_is_true(user_only),
@@ -250,17 +224,18 @@ static int metric_read(const char *key, const json_t *object, struct result *res
 static int content_read(const json_t *object, struct result *result, struct benchmark *benchmark,
                         struct error *error)
 {
-    int edges = EDGES_MARKED, scope = SCOPE_TREE, ops_source = OPS_MARKS;
-    const json_t *windows, *indexes, *metrics = json_object_get(object, "metrics");
-    if (!json_is_object(metrics))
-        return error_set(error, "expected \"metrics\" to be an object");
-    if (result_json_choice(object, "edges", edges_names, &edges, error) < 0 ||
-        result_json_choice(object, "scope", scope_names, &scope, error) < 0 ||
-        result_json_choice(object, "ops_source", ops_source_names, &ops_source, error) < 0 ||
-        result_json_member(object, "window_ops", JSON_ARRAY, &windows, error) < 0 ||
-        result_json_member(object, "run_indexes", JSON_ARRAY, &indexes, error) < 0 ||
-        (windows ? windows_read(windows, indexes, result, benchmark, error)
-                 : windows_assume(object, metrics, result, benchmark, error)) < 0)
+    static const char *const required[] = {"edges",      "scope",   "ops_source",
+                                           "window_ops", "metrics", NULL};
+    int edges = 0, scope = 0, ops_source = 0;
+    const json_t *windows, *indexes, *metrics;
+    if (json_require(object, required, error) < 0 ||
+        json_read_member(object, "metrics", JSON_OBJECT, &metrics, error) < 0 ||
+        json_read_choice(object, "edges", edges_names, &edges, error) < 0 ||
+        json_read_choice(object, "scope", scope_names, &scope, error) < 0 ||
+        json_read_choice(object, "ops_source", ops_source_names, &ops_source, error) < 0 ||
+        json_read_member(object, "window_ops", JSON_ARRAY, &windows, error) < 0 ||
+        json_read_member(object, "run_indexes", JSON_ARRAY, &indexes, error) < 0 ||
+        windows_read(windows, indexes, result, benchmark, error) < 0)
         return -1;
     benchmark->edges = (enum edges)edges;
     benchmark->scope = (enum scope)scope;
@@ -270,14 +245,14 @@ static int content_read(const json_t *object, struct result *result, struct benc
     json_object_foreach ((json_t *)metrics, key, metric)
         if (metric_read(key, metric, result, benchmark, error) < 0)
             return error_prefix(error, "%.200s: ", key);
-    return json_profile_read(object, benchmark, error);
+    return result_json_profiles(object, benchmark, error);
 }
 
 static int params_read(const json_t *object, pair_list *params, struct error *error)
 {
     const json_t *own, *jmh;
-    if (result_json_member(object, "params", JSON_OBJECT, &own, error) < 0 ||
-        result_json_member(object, "jmh", JSON_OBJECT, &jmh, error) < 0)
+    if (json_read_member(object, "params", JSON_OBJECT, &own, error) < 0 ||
+        json_read_member(object, "jmh", JSON_OBJECT, &jmh, error) < 0)
         return -1;
     json_get_pairs(own, params);
     static const char *const keys[] = {JMH_PARAM_PREFIX "mode", JMH_PARAM_PREFIX "threads"};

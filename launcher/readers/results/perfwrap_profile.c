@@ -1,41 +1,18 @@
-#include "readers/results/perfwrap_profile.h"
-
+/* A benchmark's samples and thread states. */
 #include "base/number.h"
 #include "model/sampling/profile.h"
 #include "model/sampling/thread_states.h"
+#include "readers/results/perfwrap.h"
 
 enum { STACK_THREAD, STACK_TID, STACK_SAMPLES, STACK_WEIGHT, STACK_FRAMES };
-
-/* Whole numbers may arrive as reals: other programs rewrite results, and so does lenient parsing.
- */
-static bool integer_read(const json_t *json, int64_t least, int64_t most, int64_t *value)
-{
-    double real = json_real_value(json);
-    if (json_is_integer(json))
-        *value = json_integer_value(json);
-    else if (json_is_real(json) && real == floor(real) && fabs(real) <= 0x1p63)
-        *value = real == 0x1p63 ? INT64_MAX : (int64_t)real;
-    else
-        return false;
-    return *value >= least && *value <= most;
-}
 
 static bool count_read(const json_t *json, uint64_t *count)
 {
     int64_t value;
-    if (!integer_read(json, 0, INT64_MAX, &value))
+    if (!json_integer_of(json, 0, INT64_MAX, &value))
         return false;
     *count = (uint64_t)value;
     return true;
-}
-
-static int optional_count_read(const json_t *object, const char *key, uint64_t *count,
-                               struct error *error)
-{
-    const json_t *json = json_object_get(object, key);
-    if (json && !json_is_null(json) && !count_read(json, count))
-        return error_set(error, "%s must be a whole number, not negative", key);
-    return 0;
 }
 
 static bool position_read(const json_t *json, size_t count, size_t *position)
@@ -95,15 +72,15 @@ static int tables_read(const json_t *names, const json_t *frames, struct profile
 }
 
 static bool stack_read(const json_t *json, const struct id_translation *ids, struct stack *stack,
-                       struct sample_sum *tally)
+                       struct sample_sum *sum)
 {
     size_t position, size = json_array_size(json);
     int64_t tid;
     if (size > STACK_FRAMES + PROFILE_DEPTH_MAX ||
         !position_read(json_array_get(json, STACK_THREAD), ids->name_count, &position) ||
-        !integer_read(json_array_get(json, STACK_TID), INT32_MIN, INT32_MAX, &tid) ||
-        !count_read(json_array_get(json, STACK_SAMPLES), &tally->samples) ||
-        !count_read(json_array_get(json, STACK_WEIGHT), &tally->weight))
+        !json_integer_of(json_array_get(json, STACK_TID), INT32_MIN, INT32_MAX, &tid) ||
+        !count_read(json_array_get(json, STACK_SAMPLES), &sum->samples) ||
+        !count_read(json_array_get(json, STACK_WEIGHT), &sum->weight))
         return false;
     stack->thread = ids->names[position];
     stack->tid = (int32_t)tid;
@@ -129,9 +106,9 @@ static int stacks_read(const json_t *json, struct profile *profile, struct error
     struct stack *stack = stack_create();
     int status = tables_read(names, frames, profile, &ids, error);
     for (size_t i = 0; status == 0 && i < json_array_size(stacks); i++) {
-        struct sample_sum tally;
-        if (stack_read(json_array_get(stacks, i), &ids, stack, &tally))
-            profile_count(profile, stack, tally);
+        struct sample_sum sum;
+        if (stack_read(json_array_get(stacks, i), &ids, stack, &sum))
+            profile_count(profile, stack, sum);
         else
             status = error_set(error,
                                "stacks[%zu] must hold a position in names, a tid, samples, a "
@@ -146,18 +123,20 @@ static int stacks_read(const json_t *json, struct profile *profile, struct error
 
 static int profile_read(const json_t *json, struct profile **into, struct error *error)
 {
-    const char *event = json_string_value(json_object_get(json, "event"));
+    const char *event = json_get_text(json, "event");
     if (!event)
         return error_set(error, "event must be a string");
     struct profile *profile = *into = profile_create(event);
     profile->user_only = json_is_true(json_object_get(json, "user_only"));
-    profile->unsampled_ops = json_number_value(json_object_get(json, "unsampled_ops"));
-    if (profile->unsampled_ops < 0)
-        return error_set(error, "unsampled_ops must not be negative");
-    if (optional_count_read(json, "frequency_hz", &profile->frequency_hz, error) < 0 ||
-        optional_count_read(json, "lost", &profile->lost, error) < 0 ||
-        optional_count_read(json, "throttled", &profile->throttled, error) < 0)
+    int64_t frequency_hz = 0, lost = 0, throttled = 0;
+    if (json_read_figure(json, "unsampled_ops", 0, INFINITY, &profile->unsampled_ops, error) < 0 ||
+        json_read_integer(json, "frequency_hz", 0, INT64_MAX, &frequency_hz, error) < 0 ||
+        json_read_integer(json, "lost", 0, INT64_MAX, &lost, error) < 0 ||
+        json_read_integer(json, "throttled", 0, INT64_MAX, &throttled, error) < 0)
         return -1;
+    profile->frequency_hz = (uint64_t)frequency_hz;
+    profile->lost = (uint64_t)lost;
+    profile->throttled = (uint64_t)throttled;
     return stacks_read(json, profile, error);
 }
 
@@ -175,22 +154,23 @@ static int runs_read(json_t *json, struct thread_times *thread, struct error *er
 
 static int thread_read(const json_t *json, struct thread_states *states, struct error *error)
 {
-    static const char *const keys[THREAD_STATE_COUNT] = {"running_ns", "queued_ns", "sleeping_ns"};
-    const char *name = json_string_value(json_object_get(json, "name"));
-    int64_t tid, duration_ns;
-    if (!name || !integer_read(json_object_get(json, "tid"), INT32_MIN, INT32_MAX, &tid))
+    static const char *const keys[] = {"running_ns", "queued_ns", "sleeping_ns", NULL};
+    const char *name = json_get_text(json, "name");
+    int64_t tid, duration_ns = 0;
+    if (!name || !json_integer_of(json_object_get(json, "tid"), INT32_MIN, INT32_MAX, &tid))
         return error_set(error, "name must be a string and tid a whole number");
+    if (json_require(json, keys, error) < 0)
+        return -1;
     struct thread_times *thread = json_is_true(json_object_get(json, "other"))
                                       ? thread_states_other(states)
                                       : thread_states_get(states, (int32_t)tid, name);
     for (int state = 0; state < THREAD_STATE_COUNT; state++) {
-        if (!integer_read(json_object_get(json, keys[state]), 0, INT64_MAX, &duration_ns))
-            return error_set(error, "%s must be a whole number, not negative", keys[state]);
+        if (json_read_integer(json, keys[state], 0, INT64_MAX, &duration_ns, error) < 0)
+            return -1;
         thread_times_add(thread, state, duration_ns);
     }
-    const json_t *start = json_object_get(json, "start_ns");
-    if (start && !integer_read(start, 0, INT64_MAX, &thread->start_ns))
-        return error_set(error, "start_ns must be a whole number, not negative");
+    if (json_read_integer(json, "start_ns", 0, INT64_MAX, &thread->start_ns, error) < 0)
+        return -1;
     return runs_read(json_object_get(json, "runs_by_cpu"), thread, error);
 }
 
@@ -205,12 +185,16 @@ static int states_read(const json_t *json, struct thread_states **into, struct e
         if (thread_read(json_array_get(threads, i), states, error) < 0)
             return error_prefix(error, "threads[%zu].", i);
     states->limit = THREADS_MAX;
+    /* The schema leaves start_ns optional. */
     if (!json_object_get(json_array_get(threads, 0), "start_ns"))
         thread_states_infer_starts(states);
-    return optional_count_read(json, "lost", &states->lost, error);
+    int64_t lost = 0;
+    int status = json_read_integer(json, "lost", 0, INT64_MAX, &lost, error);
+    states->lost = (uint64_t)lost;
+    return status;
 }
 
-int json_profile_read(const json_t *object, struct benchmark *into, struct error *error)
+int result_json_profiles(const json_t *object, struct benchmark *into, struct error *error)
 {
     const json_t *hot = json_object_get(object, "hot");
     const json_t *threads = json_object_get(object, "threads");

@@ -3,29 +3,30 @@
 #include "readers/results/perfwrap.h"
 
 /* Thirty years. */
-#define TIME_MAX_NS 1e18
+#define TIME_MAX_NS INT64_C(1000000000000000000)
 
-static int time_read(const json_t *json, const char *what, int64_t *time_ns, struct error *error)
+static int time_read(const json_t *json, const char *key, int64_t *time_ns, struct error *error)
 {
-    double value = json_figure_of(json);
-    if (!(fabs(value) <= TIME_MAX_NS))
-        return error_set(error, "expected \"%s\" to be a time in ns", what);
-    *time_ns = json_is_integer(json) ? json_integer_value(json) : (int64_t)value;
-    return 0;
+    if (json_integer_of(json, -TIME_MAX_NS, TIME_MAX_NS, time_ns))
+        return 0;
+    return error_set(error, "%s must be a time in whole nanoseconds", key);
 }
 
 static int flags_read(const json_t *object, const char *key, struct timeline *timeline,
                       struct error *error)
 {
     const json_t *indexes;
-    if (result_json_member(object, key, JSON_ARRAY, &indexes, error) < 0)
+    if (json_read_member(object, key, JSON_ARRAY, &indexes, error) < 0)
         return -1;
     for (size_t i = 0; i < json_array_size(indexes); i++) {
-        double index = json_figure_of(json_array_get(indexes, i));
-        if (!(index >= 0 && index < (double)timeline->points.count))
+        int64_t index;
+        if (!json_integer_of(json_array_get(indexes, i), 0, (int64_t)timeline->points.count - 1,
+                             &index))
             return error_set(error, "expected \"%s\" to hold indexes of intervals", key);
-        struct timeline_point *point = &timeline->points.items[(size_t)index];
-        *(strcmp(key, "clipped") == 0 ? &point->clipped : &point->filtered) = true;
+        if (strcmp(key, "clipped") == 0)
+            timeline->points.items[index].clipped = true;
+        else
+            timeline->points.items[index].filtered = true;
     }
     return 0;
 }
@@ -38,7 +39,7 @@ static int events_read(const json_t *events, struct timeline *timeline, struct e
     const char *key;
     json_t *list;
     json_object_foreach ((json_t *)events, key, list) {
-        if ((status = result_json_figures(list, "each of \"events\"", values, count, error)) < 0)
+        if ((status = json_read_figures(list, "events", values, count, error)) < 0)
             break;
         for (size_t i = 0; i < count; i++)
             timeline->points.items[i].values[timeline->events.count] = values[i];
@@ -51,8 +52,8 @@ static int events_read(const json_t *events, struct timeline *timeline, struct e
 static int points_read(const json_t *object, struct timeline *timeline, struct error *error)
 {
     const json_t *ends, *events, *start = json_object_get(object, "start_ns");
-    if (result_json_member(object, "end_ns", JSON_ARRAY, &ends, error) < 0 ||
-        result_json_member(object, "events", JSON_OBJECT, &events, error) < 0 ||
+    if (json_read_member(object, "end_ns", JSON_ARRAY, &ends, error) < 0 ||
+        json_read_member(object, "events", JSON_OBJECT, &events, error) < 0 ||
         (start && time_read(start, "start_ns", &timeline->start_ns, error) < 0))
         return -1;
     if (json_object_size(events) > EVENTS_MAX + 2)
@@ -76,7 +77,7 @@ static int points_read(const json_t *object, struct timeline *timeline, struct e
 static int spans_read(const json_t *object, struct timeline *timeline, struct error *error)
 {
     const json_t *spans;
-    if (result_json_member(object, "spans", JSON_ARRAY, &spans, error) < 0)
+    if (json_read_member(object, "spans", JSON_ARRAY, &spans, error) < 0)
         return -1;
     for (size_t i = 0; i < json_array_size(spans); i++) {
         const json_t *json = json_array_get(spans, i);
@@ -96,11 +97,11 @@ int result_json_run(const json_t *object, struct run *run, struct error *error)
     double exit_code = -1, signal = 0;
     if (!json_is_object(object))
         return error_set(error, "expected an object");
-    if (result_json_figure(object, "exit_code", -1, 255, &exit_code, error) < 0 ||
-        result_json_figure(object, "signal", 0, 255, &signal, error) < 0 ||
-        result_json_figure(object, "wall_ns", 0, TIME_MAX_NS, &run->wall_ns, error) < 0 ||
-        result_json_figure(object, "max_rss_bytes", 0, 1e20, &run->max_rss_bytes, error) < 0 ||
-        result_json_member(object, "timeline", JSON_OBJECT, &timeline, error) < 0)
+    if (json_read_figure(object, "exit_code", -1, 255, &exit_code, error) < 0 ||
+        json_read_figure(object, "signal", 0, 255, &signal, error) < 0 ||
+        json_read_figure(object, "wall_ns", 0, (double)TIME_MAX_NS, &run->wall_ns, error) < 0 ||
+        json_read_figure(object, "max_rss_bytes", 0, 1e20, &run->max_rss_bytes, error) < 0 ||
+        json_read_member(object, "timeline", JSON_OBJECT, &timeline, error) < 0)
         return -1;
     run->exit_code = (int)exit_code;
     run->signal = (int)signal;

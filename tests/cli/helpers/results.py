@@ -4,6 +4,7 @@ import json
 
 NO_PMU = "this machine has no PMU"
 UNSUPPORTED = {"status": "unsupported", "reason": NO_PMU}
+ORIGIN_FIELDS = "status", "unit", "source", "user_only", "running"
 AWKWARD_NAMES = [
     "=1+1",
     "@SUM(A1:A2)",
@@ -93,14 +94,30 @@ def result(*benchmarks, **fields):
     }
 
 
-def minimal_result(metrics, ops=1, name="work", **fields):
-    """The least that perfwrap reads: one window, from each metric's total or its whole object."""
-    metrics = {
-        key: each if isinstance(each, dict) else {"total": each} for key, each in metrics.items()
+def minimal_bench(metrics, ops=1, name="work", **fields):
+    """A benchmark of one window. Each metric is a total, or the fields that hold its values."""
+
+    def complete(event, given):
+        origin = {key: metric(event, [1])[key] for key in ORIGIN_FIELDS}
+        return origin | (given if isinstance(given, dict) else {"total": given})
+
+    return {
+        "name": name,
+        "edges": "marked",
+        "scope": "tree",
+        "ops_source": "marks",
+        "window_ops": [[ops]],
+        "metrics": {event: complete(event, given) for event, given in metrics.items()},
+        **fields,
     }
+
+
+def minimal_result(metrics, ops=1, name="work", **fields):
+    """Little more than perfwrap needs to read a result with that minimal_bench()."""
     traits = {key: fields.pop(key) for key in ("edges", "ops_source", "scope") if key in fields}
-    benchmarks = [{"name": name, "ops": ops, "metrics": metrics, **traits}]
-    return {"format": "perfwrap", "version": 1, "benchmarks": benchmarks, **fields}
+    benchmarks = [minimal_bench(metrics, ops, name, **traits)]
+    heading = {"format": "perfwrap", "version": 1, "complete": True}
+    return {**heading, "benchmarks": benchmarks, **fields}
 
 
 def around(mean, spread=0.001, runs=10):

@@ -8,6 +8,7 @@ import pytest
 from helpers.programs import ROOT, perfwrap
 from helpers.reading import benchmark, warned
 from helpers.report import read, refusal, report
+from helpers.results import minimal_bench, minimal_result
 from helpers.samples import sample
 
 UNIT_NS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
@@ -132,8 +133,8 @@ def test_many_iterations_are_joined():
 
 def test_our_own_jmh_export_reads_back():
     metrics = {"time": {"samples": [[5, 7], [6, 6]]}, "page-faults": {"samples": [[2, 2], [2, 4]]}}
-    entry = {"name": "w", "params": {"n": "1"}, "window_ops": [[9, 9], [9, 9]], "metrics": metrics}
-    text = json.dumps({"format": "perfwrap", "version": 1, "benchmarks": [entry]})
+    entry = minimal_bench(metrics, name="w", params={"n": "1"}, window_ops=[[9, 9], [9, 9]])
+    text = json.dumps(minimal_result({}, benchmarks=[entry]))
     result = read(perfwrap("report", "-", "--format", "jmh", input=text).stdout)
     each = benchmark(result, "w")
     assert per_op(each) == {"time": 6, "page-faults": 2.5}

@@ -8,7 +8,7 @@ import pytest
 from helpers.programs import perfwrap
 from helpers.reading import benchmark, totals, warned
 from helpers.report import read, refusal, report
-from helpers.results import minimal_result
+from helpers.results import bench, minimal_bench, minimal_result, result, run_entry
 
 ROW = "5,,page-faults,100,100.00,,\n"
 MIB = 1 << 20
@@ -36,18 +36,59 @@ def test_a_result_reads_back_whole():
 
 
 def test_exact_counts_come_back_exact():
-    metric = {"samples": [[1 / 49, None, 10 / 3]]}
-    document = minimal_result({"page-faults": metric}, unknown={"a": 1})
+    document = minimal_result(
+        {"page-faults": {"samples": [[1 / 49, None, 10 / 3]]}}, unknown={"a": 1}
+    )
     document["benchmarks"][0]["window_ops"] = [[49, 0, 3]]
     assert totals(read(document)) == {"page-faults": 11}
-    metric["run_totals"] = [12]
+    benchmark(document)["metrics"]["page-faults"]["run_totals"] = [12]
     assert totals(read(document)) == {"page-faults": 12}
 
 
 def test_minimal_results():
     assert totals(read(minimal_result({"a": {"per_op": 2.5}, "b": 7}, ops=4))) == {"a": 10, "b": 7}
-    stale = read(minimal_result({"a": {"per_op": 9, "samples": [[1], [3]]}}, ops=2))
+    edited = minimal_bench({"a": {"per_op": 9, "samples": [[1], [3]]}}, window_ops=[[1], [1]])
+    stale = read(minimal_result({}, benchmarks=[edited]))
     assert totals(stale) == {"a": 4} and warned(stale, "gives a as 9 per operation")
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        "complete",
+        "edges",
+        "scope",
+        "ops_source",
+        "window_ops",
+        "status",
+        "source",
+        "unit",
+        "user_only",
+    ],
+)
+def test_where_numbers_come_from_is_never_assumed(field):
+    made = result(bench("b", {"instructions": [5]}))
+    for part in made, benchmark(made), benchmark(made)["metrics"]["instructions"]:
+        part.pop(field, None)
+    assert f"{field} is missing" in refusal(made)
+
+
+def test_an_untold_share_of_running_time_stays_unknown():
+    made = result(bench("b", {"cycles": [5]}))
+    del benchmark(made)["metrics"]["cycles"]["running"]
+    assert benchmark(read(made))["metrics"]["cycles"]["running"] is None
+
+
+def test_numbers_that_jansson_refuses_leave_the_others_exact():
+    runs = [run_entry(timeline={"end_ns": [2**53 + 1]})]
+    made = minimal_result({"a": 10**20}, runs=runs, note=[float("nan"), -float("inf")])
+    again = read(made)
+    assert totals(again) == {"a": 1e20} and again["runs"][0]["timeline"]["end_ns"] == [2**53 + 1]
+
+
+def test_broken_utf8_is_replaced_and_words_in_strings_stay():
+    text = json.dumps(minimal_result({"a": 1}, name='é @ \\" NaN -inf'), ensure_ascii=False)
+    assert benchmark(read(text.encode().replace(b"@", b"\xff")))["name"] == 'é \ufffd \\" NaN -inf'
 
 
 def test_ops_applies_only_where_nothing_was_marked():
@@ -89,10 +130,10 @@ BAD = {
     ),
     "deep JSON": ('{"format":' + "[" * 100000, "line 1: expected valid JSON"),
     "newer": ({**minimal_result({}), "version": 2}, "has version 2"),
-    "no benchmarks": ({"format": "perfwrap", "version": 1}, '"benchmarks"'),
+    "no benchmarks": (minimal_result({}, benchmarks=None), '"benchmarks"'),
     "status": (
         minimal_result({"a": {"status": "fine"}}),
-        'a: expected "status" to be one of counted',
+        "a: status: 'fine' is not one of counted",
     ),
     "no value": (
         minimal_result({"a": {"status": "counted"}}),
@@ -102,7 +143,7 @@ BAD = {
     "negative ops": (with_benchmark(window_ops=[[-1]]), '"window_ops"'),
     "run index": (with_benchmark(window_ops=[[1]], run_indexes=[9]), '"run_indexes"'),
     "misaligned": (
-        with_benchmark(window_ops=[[1]], metrics={"a": {"samples": [[1, 2]]}}),
+        minimal_result({"a": {"samples": [[1, 2]]}}),
         "list of 1",
     ),
 }
@@ -162,20 +203,26 @@ def test_event_limit(make):
 
 
 @pytest.mark.parametrize(
-    "make",
+    ("make", "limit"),
     [
-        lambda name: ROW.replace("page-faults", name),
-        lambda name: minimal_result({name: 1}),
-        lambda name: minimal_result({}, name=name),
+        (lambda name: ROW.replace("page-faults", name), 1024),
+        (lambda name: minimal_result({name: 1}), 4096),
+        (lambda name: minimal_result({}, name=name), 4096),
     ],
 )
-def test_name_limit(make):
-    assert "n" * 1024 in json.dumps(read(make("n" * 1024)))
-    assert "limit of 1024 bytes" in refusal(make("n" * 1025))
+def test_name_limit(make, limit):
+    assert "n" * limit in json.dumps(read(make("n" * limit)))
+    assert f"limit of {limit} bytes" in refusal(make("n" * (limit + 1)))
+
+
+def test_the_longest_name_reads_back_once_its_bytes_are_replaced():
+    written = read(ROW, "--name", "\udcff" * 1024)
+    assert benchmark(read(written))["name"] == "\ufffd" * 1024
 
 
 def test_benchmark_limit(tmp_path):
-    benchmarks = [{"name": f"b{i}", "metrics": {"a": {"total": 1}}} for i in range(65537)]
+    first = minimal_bench({"a": 1})
+    benchmarks = [first | {"name": f"b{i}"} for i in range(65537)]
     full, extra = tmp_path / "full.json", tmp_path / "extra.json"
     full.write_text(json.dumps({**minimal_result({}), "benchmarks": benchmarks[:-1]}))
     extra.write_text(json.dumps(minimal_result({})))
@@ -186,20 +233,20 @@ def test_benchmark_limit(tmp_path):
 
 def listed(*entries, before=""):
     """A result whose benchmarks are those texts, the first on line 2."""
-    head = f'{{"format": "perfwrap", "version": 1, {before}"benchmarks": [\n'
+    head = f'{{"format": "perfwrap", "version": 1, "complete": true, {before}"benchmarks": [\n'
     return head + ",\n".join(entries) + '\n], "warnings": ["last"]}\n'
 
 
 def entry(name, total=1):
-    return json.dumps({"name": name, "metrics": {"cycles": {"total": total}}})
+    return json.dumps(minimal_bench({"cycles": total}, name=name))
 
 
 def test_names_and_unknown_fields_do_not_mislead_the_search_for_benchmarks():
     names = ['a"],[', "b\\", '{"benchmarks": [', 'c\\"}']
     before = '"x": "benchmarks", "y": [1, 2], "z": {"benchmarks": [3, 4]}, '
-    result = read(listed(*map(entry, names, range(4)), before=before))
-    assert [totals(result, name)["cycles"] for name in names] == [0, 1, 2, 3]
-    assert result["warnings"] == ["last"]
+    again = read(listed(*map(entry, names, range(4)), before=before))
+    assert [totals(again, name)["cycles"] for name in names] == [0, 1, 2, 3]
+    assert again["warnings"] == ["last"]
 
 
 @pytest.mark.parametrize(
@@ -209,6 +256,7 @@ def test_names_and_unknown_fields_do_not_mislead_the_search_for_benchmarks():
         ('{"name":\n oops}', "line 5: expected valid JSON"),
         (entry("c") + entry("d"), "line 4: expected valid JSON"),
         (entry("c") + "]", "line 5: expected valid JSON"),
+        ('{"name": "c"}, "a": 1,\n"b": 2}', "line 4: expected valid JSON"),
         ('{"name": "c}', "line 4: expected valid JSON"),
         ("7", 'line 4: benchmark 3: expected an object with a "name"'),
     ],
