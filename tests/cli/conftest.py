@@ -1,7 +1,7 @@
+import ctypes
 import itertools
 import os
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from helpers.programs import BUILD, perfwrap
 from helpers.reading import load_result
 
 TRACEFS = Path("/sys/kernel/tracing")
+CLONE_NEWNS, MS_REC, MS_PRIVATE = 0x20000, 0x4000, 0x40000
 
 
 @pytest.fixture
@@ -26,13 +27,24 @@ def measure(tmp_path):
     return run
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_tracefs():
+    """Where the host has no tracefs, mounts one that only the tests and their children see.
+    This comes before every test, since --threads also uses tracefs where it finds it."""
+    libc = ctypes.CDLL(None)
+    if (
+        not os.access(TRACEFS / "events", os.R_OK)
+        and libc.unshare(CLONE_NEWNS) == 0
+        and libc.mount(None, b"/", None, ctypes.c_ulong(MS_REC | MS_PRIVATE), None) == 0
+    ):
+        libc.mount(b"tracefs", bytes(TRACEFS), b"tracefs", ctypes.c_ulong(0), None)
+
+
 @pytest.fixture(scope="session")
 def tracefs():
     """For tests that count tracepoints."""
-    if not os.access(TRACEFS / "events", os.R_OK) and os.geteuid() == 0:
-        subprocess.run(["mount", "-t", "tracefs", "tracefs", TRACEFS], capture_output=True)
     if not os.access(TRACEFS / "events/syscalls", os.R_OK):
-        pytest.skip("system-call tracepoints need root and a kernel with tracefs")
+        pytest.skip("system-call tracepoints need root, and tracefs or a mount namespace for it")
 
 
 class OrdinaryUser:
