@@ -93,6 +93,24 @@ static void forked(long after_abandoning)
     window();
 }
 
+/* A child is there at a window's edges: from before the first mark, or if late only from after. */
+static void accompanied(long late)
+{
+    if (late)
+        window();
+    pid_t child = fork();
+    if (child == 0)
+        for (;;)
+            pause();
+    window();
+    for (long i = 0; i < 10 * late; i++) {
+        page_await_launcher();
+        window();
+    }
+    kill(child, SIGKILL);
+    wait(NULL);
+}
+
 static _Thread_local volatile sig_atomic_t interrupted;
 static sigset_t alarm_only;
 
@@ -137,6 +155,7 @@ int main(int argc, char **argv)
         {"all-closed", all_closed},
         {"throng", throng},
         {"forked", forked},
+        {"accompanied", accompanied},
         {"handlers", handlers},
         {0},
     };

@@ -1,6 +1,6 @@
 /* Programs that treat the agent badly, or come to a bad end with a window open. */
-#include "control_page.h"
 #include "known.h"
+#include "page.h"
 #include "perfwrap.h"
 
 #include <errno.h>
@@ -57,7 +57,7 @@ static void killed_child(long overlapping)
     if (overlapping) {
         windows(3);
         known_calls(333);
-        usleep(300000);
+        page_await_launcher();
     }
     kill(child, SIGKILL);
     wait(NULL);

@@ -1,4 +1,4 @@
-/* For workloads that write over the control page. */
+/* For workloads that watch the control page or write over it. */
 #pragma once
 
 #include "control_page.h"
@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* This process's mapping of it, once the agent has attached. */
 static inline struct control_page *page_find(void)
@@ -21,4 +22,12 @@ static inline struct control_page *page_find(void)
         errx(2, "no control page is mapped");
     fclose(maps);
     return (struct control_page *)start;
+}
+
+/* Returns when the launcher has taken every mark made so far, which it does at a reading. */
+static inline void page_await_launcher(void)
+{
+    const struct control_page *page = page_find();
+    for (uint64_t head = page->head; page->tail < head;)
+        usleep(1000);
 }

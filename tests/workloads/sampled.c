@@ -1,7 +1,9 @@
 /* sampled MODE: takes a known number of page faults in known functions and windows, so that
  * sampling every fault has one right answer. */
-#include <perfwrap.h>
+#include "perfwrap.h"
+#include "steps.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -95,33 +97,43 @@ static void family(void)
     perfwrap_end(1);
 }
 
-static void phases(void)
+static void step_touch(long number)
+{
+    (void)number;
+    touch_inner(1);
+}
+
+static void steps(void)
 {
     touch_unwanted(50);
-    for (int i = 0; i < 300; i++) {
-        touch_inner(1);
-        usleep(2000);
-    }
+    steps_run(step_touch);
 }
 
-static void *server_run(void *unused)
+enum { SERVER_THREADS = 40 };
+
+/* The barrier keeps a thread from taking another's byte. */
+static void *server_run(void *served)
 {
-    for (;;) {
+    for (char byte; read(STDIN_FILENO, &byte, 1) == 1; pthread_barrier_wait(served)) {
         touch_elsewhere(1);
-        usleep(20000);
+        if (write(STDOUT_FILENO, &byte, 1) != 1)
+            break;
     }
-    return unused;
+    _exit(0);
 }
 
-/* Has 40 threads, says so, and serves until its input ends. */
+/* Starts its threads, says so, and sleeps. Each thread takes a byte of input, touches a page and
+ * writes the byte back. It exits when its input ends. */
 static void server(void)
 {
     pthread_t thread;
-    for (int i = 0; i < 40; i++)
-        pthread_create(&thread, NULL, server_run, NULL);
+    pthread_barrier_t served;
+    pthread_barrier_init(&served, NULL, SERVER_THREADS);
+    for (int i = 0; i < SERVER_THREADS; i++)
+        pthread_create(&thread, NULL, server_run, &served);
     puts("ready");
     fflush(stdout);
-    getchar();
+    pthread_join(thread, NULL);
 }
 
 /* Touches 40 pages from generated code. Then it prints its pid and the code's address and waits
@@ -167,23 +179,36 @@ static void *brief_run(void *unused)
     return unused;
 }
 
-/* Half a second of CPU time in threads of 2 ms each. */
+/* Half a second of CPU time in threads of 2 ms each. They run one after the other, since the kernel
+ * may hand a sampling period that has begun from one live thread to the next. */
 static void brief(void)
 {
-    pthread_t threads[250];
-    for (int i = 0; i < 250; i++)
-        pthread_create(&threads[i], NULL, brief_run, NULL);
-    for (int i = 0; i < 250; i++)
-        pthread_join(threads[i], NULL);
+    for (int i = 0; i < 250; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, brief_run, NULL);
+        pthread_join(thread, NULL);
+    }
 }
 
-static void clocks(void)
+/* A child inherits no mapped page of the vDSO, so its first call there faults. */
+static void vdso(void)
 {
-    struct timespec now;
-    for (int i = 0; i < 2000000; i++)
-        clock_gettime(CLOCK_MONOTONIC, &now);
-    for (int i = 0; i < 20000000; i++)
-        time(NULL);
+    if (fork() == 0) {
+        clock_gettime(CLOCK_MONOTONIC, &(struct timespec){0});
+        _exit(0);
+    }
+    wait(NULL);
+}
+
+/* The kernel touches 64 pages, inside read. */
+static void kernel(void)
+{
+    char *pages = pages_map(64, PROT_READ | PROT_WRITE);
+    int fd = open("/dev/zero", O_RDONLY);
+    perfwrap_begin("kernel");
+    if (read(fd, pages, 64 * page_bytes) < 0)
+        exit(1);
+    perfwrap_end(1);
 }
 
 int main(int argc, char **argv)
@@ -192,8 +217,9 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } modes[] = {{"windows", windows}, {"tiny", tiny},     {"family", family},
-                 {"phases", phases},   {"server", server}, {"generated", generated},
-                 {"clocks", clocks},   {"flood", flood},   {"brief", brief}};
+                 {"steps", steps},     {"server", server}, {"generated", generated},
+                 {"vdso", vdso},       {"kernel", kernel}, {"flood", flood},
+                 {"brief", brief}};
     page_bytes = (size_t)sysconf(_SC_PAGESIZE);
     for (size_t i = 0; argc == 2 && i < sizeof modes / sizeof *modes; i++)
         if (strcmp(argv[1], modes[i].name) == 0) {

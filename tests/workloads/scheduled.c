@@ -1,27 +1,37 @@
 /* scheduled crowd|nap|woken|relay: threads that run, wait and sleep in a known way inside the
- * window "scheduled", and exit before it closes. Each prints its name, how long it lived, its CPU
- * time and its waits for a CPU by its own schedstat, in ns: the truth on however busy a machine. */
-#include <perfwrap.h>
+ * window "scheduled". Except in relay, it prints for each the name, how long it lived until its
+ * report, its CPU time, its waits for a CPU, and how long the window went on after the report, in
+ * ns: the truth on however busy a machine. */
+#include "page.h"
+#include "perfwrap.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #define MS 1000000LL
 
-struct part {
-    const char *name;
-    void (*play)(void);
-    long long born_ns;
+/* What a thread knows of itself when its work is done. */
+struct report {
+    long long time_ns, cpu_ns;
+    long long waited_ns; /* for a CPU; -1 without schedstat */
 };
 
-static atomic_bool over;
+struct job {
+    const char *name;
+    void (*run)(void);
+    bool stays; /* until the process exits; any other thread exits inside the window */
+    pthread_t thread;
+    long long created_ns;
+    struct report report;
+};
+
+static atomic_int unfinished;
+static pthread_barrier_t reported;
 
 static long long now_ns(clockid_t clock)
 {
@@ -30,36 +40,51 @@ static long long now_ns(clockid_t clock)
     return now.tv_sec * 1000 * MS + now.tv_nsec;
 }
 
-static void work(clockid_t clock, long long duration_ns)
+static long long waited_ns(void)
 {
-    for (long long end_ns = now_ns(clock) + duration_ns; now_ns(clock) < end_ns && !over;)
+    char text[128] = "";
+    int fd = open("/proc/thread-self/schedstat", O_RDONLY);
+    if (fd < 0)
+        return -1;
+    char *second = read(fd, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    close(fd);
+    return second ? strtoll(second, NULL, 10) : -1;
+}
+
+static void work(long long cpu_ns)
+{
+    long long end_ns = now_ns(CLOCK_THREAD_CPUTIME_ID) + cpu_ns;
+    while (now_ns(CLOCK_THREAD_CPUTIME_ID) < end_ns)
+        continue;
+}
+
+/* Wants the CPU until every thread has finished. */
+static void compete(void)
+{
+    unfinished--;
+    while (unfinished > 0)
         continue;
 }
 
 static void busy(void)
 {
-    work(CLOCK_MONOTONIC, 900 * MS);
+    work(100 * MS);
+    compete();
 }
 
 static void nap(void)
 {
-    work(CLOCK_THREAD_CPUTIME_ID, 100 * MS);
+    work(100 * MS);
     usleep(400000);
-}
-
-static void hog(void)
-{
-    work(CLOCK_MONOTONIC, 60000 * MS);
 }
 
 /* A batch thread that wakes does not take the CPU from the one that has it. */
 static void woken(void)
 {
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
-    for (int i = 0; i < 60; i++)
-        usleep(1000);
-    over = true;
-    usleep(100000);
+    for (long long waited = 0; waited >= 0 && waited < 200 * MS; waited = waited_ns())
+        usleep(2000);
+    unfinished--;
 }
 
 static void doze(void)
@@ -67,68 +92,91 @@ static void doze(void)
     usleep(100000);
 }
 
-static void *part_run(void *context)
+static void *job_run(void *context)
 {
-    struct part *part = context;
-    pthread_setname_np(pthread_self(), part->name);
-    part->play();
-    long long waited_ns = -1;
-    FILE *file = fopen("/proc/thread-self/schedstat", "r");
-    if (file && fscanf(file, "%*d %lld", &waited_ns) != 1)
-        waited_ns = -1;
-    if (file)
-        fclose(file);
-    printf("%s %lld %lld %lld\n", part->name, now_ns(CLOCK_MONOTONIC) - part->born_ns,
-           now_ns(CLOCK_THREAD_CPUTIME_ID), waited_ns);
+    struct job *job = context;
+    pthread_setname_np(pthread_self(), job->name);
+    job->run();
+    job->report.time_ns = now_ns(CLOCK_MONOTONIC);
+    job->report.cpu_ns = now_ns(CLOCK_THREAD_CPUTIME_ID);
+    job->report.waited_ns = waited_ns();
+    if (job->stays) {
+        pthread_barrier_wait(&reported);
+        pause();
+    }
     return NULL;
+}
+
+static void job_start(struct job *job)
+{
+    job->created_ns = now_ns(CLOCK_MONOTONIC);
+    pthread_create(&job->thread, NULL, job_run, job);
 }
 
 /* One thread after the other, each in a window of its own that goes on after it has exited. */
 static void relay(void)
 {
-    struct part parts[] = {{"first", doze}, {"second", doze}};
+    struct job jobs[] = {{.name = "first", .run = doze}, {.name = "second", .run = doze}};
     for (int i = 0; i < 2; i++) {
-        pthread_t thread;
         perfwrap_begin("scheduled");
         usleep(50000 * (unsigned)i);
-        parts[i].born_ns = now_ns(CLOCK_MONOTONIC);
-        pthread_create(&thread, NULL, part_run, &parts[i]);
-        pthread_join(thread, NULL);
+        job_start(&jobs[i]);
+        pthread_join(jobs[i].thread, NULL);
         doze();
         perfwrap_end(1);
         doze();
     }
 }
 
-int main(int argc, char **argv)
+/* All on one CPU, after 50 ms of set-up. */
+static void together(struct job *jobs, int count)
 {
-    if (argc > 1 && strcmp(argv[1], "relay") == 0) {
-        relay();
-        return 0;
-    }
-    struct part parts[3] = {{"busy1", busy}, {"busy2", busy}, {"busy3", busy}};
-    int count = 3;
-    if (argc > 1 && strcmp(argv[1], "nap") == 0) {
-        parts[0] = (struct part){"napper", nap};
-        count = 1;
-    } else if (argc > 1 && strcmp(argv[1], "woken") == 0) {
-        parts[0] = (struct part){"hog", hog};
-        parts[1] = (struct part){"woken", woken};
-        count = 2;
-    }
     cpu_set_t one = {0};
     CPU_SET(sched_getcpu(), &one);
     sched_setaffinity(0, sizeof one, &one);
+    pthread_barrier_init(&reported, NULL, 2);
+    unfinished = count;
+    work(50 * MS);
 
-    work(CLOCK_THREAD_CPUTIME_ID, 50 * MS);
-    pthread_t threads[3];
     perfwrap_begin("scheduled");
-    for (int i = 0; i < count; i++) {
-        parts[i].born_ns = now_ns(CLOCK_MONOTONIC);
-        pthread_create(&threads[i], NULL, part_run, &parts[i]);
-    }
     for (int i = 0; i < count; i++)
-        pthread_join(threads[i], NULL);
+        job_start(&jobs[i]);
+    for (int i = 0; i < count; i++) {
+        if (jobs[i].stays)
+            pthread_barrier_wait(&reported);
+        else
+            pthread_join(jobs[i].thread, NULL);
+    }
     perfwrap_end(1);
+    long long closed_ns = now_ns(CLOCK_MONOTONIC);
+
+    /* A whole reading passes, in which the launcher sees the schedstat of a thread that stays. */
+    for (int i = 0; i < 2; i++) {
+        perfwrap_begin("scheduled");
+        perfwrap_discard();
+        page_await_launcher();
+    }
+    for (const struct job *job = jobs; job < jobs + count; job++)
+        printf("%s %lld %lld %lld %lld\n", job->name, job->report.time_ns - job->created_ns,
+               job->report.cpu_ns, job->report.waited_ns, closed_ns - job->report.time_ns);
+}
+
+int main(int argc, char **argv)
+{
+    static struct job crowd[] = {{.name = "busy1", .run = busy},
+                                 {.name = "busy2", .run = busy},
+                                 {.name = "busy3", .run = busy}};
+    static struct job napper[] = {{.name = "napper", .run = nap}};
+    static struct job rivals[] = {{.name = "hog", .run = compete},
+                                  {.name = "woken", .run = woken, .stays = true}};
+    const char *mode = argc > 1 ? argv[1] : "crowd";
+    if (strcmp(mode, "relay") == 0)
+        relay();
+    else if (strcmp(mode, "nap") == 0)
+        together(napper, 1);
+    else if (strcmp(mode, "woken") == 0)
+        together(rivals, 2);
+    else
+        together(crowd, 3);
     return 0;
 }

@@ -2,6 +2,7 @@
 #include "churn.h"
 #include "known.h"
 #include "perfwrap.h"
+#include "switches.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -11,12 +12,6 @@
 static void work(long units)
 {
     known_work(units);
-}
-
-static void sleeps(long count)
-{
-    while (count-- > 0)
-        usleep(500);
 }
 
 static void with_child(long units)

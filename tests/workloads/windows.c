@@ -1,7 +1,13 @@
 /* Marked windows of every shape, around known work. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* for builds with only the flags of pkg-config */
+#endif
+
 #include "churn.h"
 #include "known.h"
 #include "perfwrap.h"
+#include "steps.h"
+#include "switches.h"
 
 #include <pthread.h>
 #include <sys/wait.h>
@@ -231,11 +237,9 @@ static void discarded(long unused)
 
 static void sleeping(long count)
 {
-    for (int i = 0; i < 50; i++)
-        usleep(200);
+    sleeps(50);
     perfwrap_begin("work");
-    for (long i = 0; i < count; i++)
-        usleep(500);
+    sleeps(count);
     perfwrap_end((uint64_t)count);
 }
 
@@ -244,51 +248,61 @@ static void spawning(long count)
 {
     perfwrap_begin("work");
     if (fork() == 0) {
-        for (long i = 0; i < count; i++)
-            usleep(1500);
+        sleeps(count);
         _exit(0);
     }
     wait(NULL);
     perfwrap_end((uint64_t)count);
 }
 
-/* A child is there at a window's edges: from before the first mark, or if late only from after. */
-static void accompanied(long late)
+static void step_window(long number)
 {
-    if (late)
-        window("work", 1);
-    pid_t child = fork();
-    if (child == 0)
-        for (;;)
-            pause();
-    for (long i = 0; i <= 100 * late; i++) {
-        window("work", 1);
-        usleep(3000);
-    }
-    kill(child, SIGKILL);
-    wait(NULL);
+    window("work", number);
 }
 
-/* A window at once, one after 0.6 s and one after 1.2 s, of 1, 10 and 100 calls. */
-static void spaced(long unused)
+/* Each step is a window, whose operations are the step's number. */
+static void steps(long unused)
 {
     (void)unused;
-    for (long units = 1; units <= 100; units *= 10) {
-        window("work", units);
-        usleep(units < 100 ? 600000 : 0);
+    steps_run(step_window);
+}
+
+/* Windows of 1 call, 10 calls and that many. */
+static void spike(long count)
+{
+    const long calls[] = {1, 10, count};
+    for (int i = 0; i < 3; i++) {
+        perfwrap_begin("work");
+        known_calls(calls[i]);
+        perfwrap_end((uint64_t)calls[i]);
     }
 }
 
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"plain", plain},         {"nested", nested},     {"paused", paused},
-        {"empty", empty},         {"many", many},         {"names", names},
-        {"drifting", drifting},   {"no-ops", no_ops},     {"threads", threads},
-        {"rivals", rivals},       {"crowd", crowd},       {"pool", pool},
-        {"children", children},   {"churn", churn},       {"delegating", delegating},
-        {"sleeping", sleeping},   {"spawning", spawning}, {"accompanied", accompanied},
-        {"discarded", discarded}, {"spaced", spaced},     {0},
+        {"plain", plain},
+        {"nested", nested},
+        {"paused", paused},
+        {"empty", empty},
+        {"many", many},
+        {"names", names},
+        {"drifting", drifting},
+        {"no-ops", no_ops},
+        {"threads", threads},
+        {"rivals", rivals},
+        {"crowd", crowd},
+        {"pool", pool},
+        {"children", children},
+        {"churn", churn},
+        {"delegating", delegating},
+        {"sleeping", sleeping},
+        {"spawning", spawning},
+
+        {"discarded", discarded},
+        {"steps", steps},
+        {"spike", spike},
+        {0},
     };
     return scenario_main(scenarios, argc, argv);
 }

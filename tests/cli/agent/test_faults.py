@@ -7,7 +7,16 @@ import subprocess
 
 import pytest
 from helpers.machine import needs_root
-from helpers.programs import BUILD, GETPPID, PERFWRAP, TIMEOUT_S, perfwrap, wait_until, workload
+from helpers.programs import (
+    BUILD,
+    GETPPID,
+    PERFWRAP,
+    TIMEOUT_S,
+    perfwrap,
+    wait_until,
+    wait_until_blocked,
+    workload,
+)
 from helpers.reading import benchmark, counted, load_result, warned
 
 MISHAPS = workload("mishaps")
@@ -134,7 +143,7 @@ def test_a_full_ring_waits_and_flags_the_enclosing_window(tmp_path, tracefs):
     launcher, pid = flood(tmp_path)
     launcher.send_signal(signal.SIGSTOP)
     os.write(launcher.stdin.fileno(), b"\n")
-    wait_until(lambda: "futex" in open(f"/proc/{pid}/wchan").read())
+    wait_until_blocked(pid, "futex")
     launcher.send_signal(signal.SIGCONT)
     assert launcher.communicate(timeout=TIMEOUT_S)[0] == b"done\n"
     result = load_result(tmp_path / "r.json")

@@ -5,6 +5,7 @@ import sys
 import pytest
 from helpers.programs import GETPPID, workload
 from helpers.reading import benchmark, counted, warned
+from helpers.steps import clip_steps
 
 pytestmark = pytest.mark.usefixtures("tracefs")
 WINDOWS = workload("windows")
@@ -111,8 +112,9 @@ def test_thread_scope_shows_what_other_threads_did(measure):
         "-e", f"{GETPPID},task-clock", "--scope", "thread", "--", WINDOWS, "delegating"
     )
     assert counted(result, GETPPID)["total"] == 100
-    assert counted(result, "other-threads")["total"] > 5 * counted(result, "task-clock")["total"]
-    assert warned(result, "other threads")
+    others_ns = counted(result, "other-threads")["total"]
+    assert others_ns > 5 * counted(result, "task-clock")["total"]
+    assert warned(result, "other threads") == (others_ns > 0.1 * counted(result, "time")["total"])
     assert counted(measure(*EVENTS, "--", WINDOWS, "delegating"), GETPPID)["total"] == 20100
 
 
@@ -141,10 +143,10 @@ def test_skipping_every_window_gives_no_number(measure):
     assert result["benchmarks"] == [] and warned(result, "no window was left")
 
 
-def test_delay_and_length_select_marked_windows(measure):
-    result = measure(*EVENTS, "--delay", "450ms", "--length", "700ms", "--", WINDOWS, "spaced")
-    assert benchmark(result)["edges"] == "marked"
-    assert benchmark(result)["window_ops"] == [[10]]
+def test_delay_and_length_select_marked_windows(tmp_path):
+    result, must, may = clip_steps(tmp_path, *EVENTS, "--", WINDOWS, "steps")
+    assert all(each["edges"] == "marked" for each in result["benchmarks"])
+    assert must <= {ops for each in result["benchmarks"] for ops in each["window_ops"][0]} <= may
 
 
 @pytest.mark.parametrize(
@@ -174,7 +176,8 @@ def test_other_edges_can_be_insisted_on(measure):
 
 
 def test_a_marked_window_is_filtered_whole(measure):
-    result = measure(*EVENTS, "--high-pass", 50, "--", WINDOWS, "spaced")
+    """To stay under the limit, the last window would have to outlast the test's timeout."""
+    result = measure("-e", GETPPID, "--high-pass", 50, "--", WINDOWS, "spike", 100_000)
     calls = benchmark(result)["metrics"][GETPPID]
     assert (calls["status"], calls["filtered"]) == ("estimated", 1)
     assert calls["samples"][0][:2] == [1, 1]

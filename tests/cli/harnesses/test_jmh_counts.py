@@ -87,13 +87,15 @@ def test_forks_are_runs_and_iterations_are_windows(tracefs, tmp_path):
 
 def test_tree_scope_counts_what_thread_scope_only_warns_of(tmp_path):
     def cpu_ns(scope):
-        run = jmh(tmp_path, f"events=task-clock;scope={scope};output=all.json", "handsOff")
+        options = f"events=task-clock;scope={scope};output=all.json"
+        run = jmh(tmp_path, options, "handsOff", "-bm", "ss", "-bs", 30)
         return run, load_result(tmp_path / "all.json")
 
     run, own = cpu_ns("thread")
     others = run.secondary("handsOff", "other-threads")["score"]
     assert others > counted(own, "task-clock")["per_op"]
-    assert warned(own, "other") and "other threads" in run.printed
+    much = counted(own, "other-threads")["total"] > 0.1 * counted(own, "time")["total"]
+    assert warned(own, "other threads") == ("other threads" in run.printed) == much
     _, tree = cpu_ns("tree")
     assert benchmark(tree)["scope"] == "tree"
     assert counted(tree, "task-clock")["per_op"] > counted(own, "task-clock")["per_op"]
@@ -105,13 +107,18 @@ def test_tree_scope_leaves_out_one_threads_fixtures(tracefs, tmp_path):
 
 
 def test_delay_and_length_clip_by_time(tracefs, tmp_path):
-    """Only the share of the one short iteration that straddles the window's end is estimated."""
-    arguments = ["paced", "-p", "calls=2", "-wi", 0, "-i", 40, "-r", "100ms"]
-    run = jmh(tmp_path, EXACT + ";delay=0;length=3500;interval=50", *arguments)
-    result = load_result(tmp_path / "all.json")
+    """Only the share of the one iteration that straddles the window's end is estimated. A JVM may
+    take any time to start, so the window grows until it holds many iterations' operations."""
+    for length_ms in (3000, 6000, 12000, 24000, 48000):
+        iterations = length_ms // 50 + 1
+        arguments = ["paced", "-p", "calls=2", "-wi", 0, "-i", iterations, "-r", "50ms"]
+        run = jmh(tmp_path, f"{EXACT};delay=0;length={length_ms};interval=50", *arguments)
+        result = load_result(tmp_path / "all.json")
+        if sum(each["ops"] for each in result["benchmarks"]) >= 500:
+            break
     clipped = benchmark(result, "known.Calls.paced")
     assert clipped["edges"] == "clipped" and clipped["params"] == {"calls": "2", "label": "plain"}
-    assert clipped["metrics"]["time"]["total"] == pytest.approx(3.5e9, rel=1e-3)
+    assert clipped["metrics"]["time"]["total"] == pytest.approx(length_ms * 1e6, rel=1e-3)
     assert clipped["metrics"][STATFS]["per_op"] == pytest.approx(2, rel=0.2)
     assert run.secondary("paced")["score"] == pytest.approx(clipped["metrics"][STATFS]["per_op"])
     assert warned(result, "operations are estimated")

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from helpers.jmh import JAR, OLDEST, QUICK_START, class_path, jmh, needs_java
+from helpers.profiles import assert_three_to_one
 from helpers.programs import perfwrap
 
 pytestmark = needs_java
@@ -12,15 +13,16 @@ pytestmark = needs_java
 def test_hot_names_inlined_java_methods_and_leaves_out_set_up(ordinary_user):
     home = ordinary_user.home
     jars = [ordinary_user.copy(jar) for jar in [*class_path(), JAR]]
-    # A fixed amount of work gives as many samples on a busy machine as on an idle one.
+    # A fixed amount of work gives as many samples on a busy machine as on an idle one, and
+    # -Xbatch compiles a method after as many calls.
     arguments = ["split", "-f", 2, "-bm", "ss", "-wbs", 4000, "-bs", 6000]
     options = "events=task-clock;hot=true;output=all.json"
-    run = jmh(home, options, *arguments, jars=jars, flags=[], **ordinary_user.options)
+    run = jmh(home, options, *arguments, jars=jars, flags=["-Xbatch"], **ordinary_user.options)
     hot = json.loads(perfwrap("hot", home / "all.json", "--format", "json", "--top", 1000).stdout)
-    shares = {row["sym"]: row["share"] for row in hot["rows"]}
-    assert shares["known.Cycles.threeParts"] == pytest.approx(0.75, abs=0.03), shares
-    assert shares["known.Cycles.onePart"] == pytest.approx(0.25, abs=0.03), shares
-    assert not any("inSetup" in name for name in shares)
+    counts = {row["sym"]: row["samples"] for row in hot["rows"]}
+    larger, smaller = counts["known.Cycles.threeParts"], counts["known.Cycles.onePart"]
+    assert_three_to_one(larger, smaller, larger + smaller)
+    assert not any("inSetup" in name for name in counts)
     assert run.printed.count("known.Cycles.threeParts") == 1
     stacks = perfwrap("hot", home / "all.json", "--format", "folded").stdout.splitlines()
     heaviest = max(stacks, key=lambda line: int(line.split()[-1]))
@@ -29,7 +31,7 @@ def test_hot_names_inlined_java_methods_and_leaves_out_set_up(ordinary_user):
 
 def test_a_lambda_has_one_name_in_every_fork(tmp_path):
     arguments = ["throughLambda", "-bm", "ss", "-wbs", 3000, "-bs", 2000]
-    flags = [*QUICK_START, "-XX:-Inline", "-XX:CompileThresholdScaling=1"]
+    flags = [*QUICK_START, "-Xbatch", "-XX:-Inline", "-XX:CompileThresholdScaling=1"]
     jmh(tmp_path, "events=task-clock;hot=true;output=all.json", *arguments, flags=flags)
     stacks = perfwrap("hot", tmp_path / "all.json", "--format", "folded").stdout
     assert ";known.Cycles$$Lambda.applyAsLong;" in stacks

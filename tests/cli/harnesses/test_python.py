@@ -62,10 +62,16 @@ def test_every_benchmark_has_its_true_calls_and_the_suites_iterations(measure_py
     assert not (BUILD / "python/__pycache__").is_dir()
 
 
-def test_long_rounds_draw_no_warning_and_selection_keeps_names(measure_python):
-    result = measure_python(*PYTEST, "--benchmark-min-time=0.005", "-k", "TestOne")
+def test_selection_keeps_names(measure_python):
+    result = measure_python(*PYTEST, "-k", "TestOne")
     assert calls_per_op(result) == {"test_suite.py::TestOne::test_twin": 6}
-    assert not warned(result, "pytest-benchmark")
+
+
+def test_long_rounds_draw_no_warning(measure_python, tmp_path):
+    source = "import time\ndef test_long(benchmark): benchmark(time.sleep, 0.001)\n"
+    (tmp_path / "test_long.py").write_text(source)
+    result = measure_python(*PYTEST, "test_long.py")
+    assert calls_per_op(result) == {"test_long": 0} and not warned(result, "pytest-benchmark")
 
 
 def test_output_and_status_stay():

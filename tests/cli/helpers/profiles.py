@@ -1,6 +1,9 @@
 """Reads the samples of a result."""
 
 import collections
+import math
+
+import pytest
 
 from helpers.reading import benchmark
 
@@ -35,3 +38,11 @@ def touches(result, name=None):
     """The samples in the functions of tests/workloads/sampled.c."""
     counts = tally(result, name).items()
     return {symbol[6:]: count for symbol, count in counts if str(symbol).startswith("touch_")}
+
+
+def assert_three_to_one(larger, smaller, samples):
+    """For two loops that take turns, so that load slows both alike. The tolerance is six standard
+    deviations of the share in that many samples."""
+    assert samples >= 300
+    deviation = math.sqrt(0.75 * 0.25 / samples)
+    assert larger / (larger + smaller) == pytest.approx(0.75, abs=6 * deviation)

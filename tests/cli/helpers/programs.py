@@ -36,3 +36,8 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.001)
+
+
+def wait_until_blocked(pid, call):
+    """Until the process's main thread sleeps in a kernel function with that word in its name."""
+    wait_until(lambda: call in Path(f"/proc/{pid}/wchan").read_text())

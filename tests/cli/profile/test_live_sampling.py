@@ -7,20 +7,19 @@ import subprocess
 
 import pytest
 from helpers.machine import PARANOID, needs_paranoid_2, needs_root, needs_user_events
-from helpers.profiles import FAULTS, stacks, tally, touches
-from helpers.programs import PERFWRAP, perfwrap, workload
+from helpers.profiles import FAULTS, assert_three_to_one, stacks, tally, touches
+from helpers.programs import PERFWRAP, perfwrap, wait_until_blocked, workload
 from helpers.reading import benchmark, parse_result, warned
+from helpers.steps import clip_steps
 
 SAMPLED = workload("sampled")
 
 
 def assert_split(result):
-    weights = tally(result, of="weight")
+    weights, counts = tally(result, of="weight"), tally(result)
     assert "set_up" not in weights
-    # On a busy machine the kernel has a share too.
-    both = weights["three_parts"] + weights["one_part"]
-    assert both > 0.85 * weights.total()
-    assert weights["three_parts"] / both == pytest.approx(0.75, abs=0.03)
+    samples = counts["three_parts"] + counts["one_part"]
+    assert_three_to_one(weights["three_parts"], weights["one_part"], samples)
 
 
 def test_split_is_shown_without_the_set_up(measure, tmp_path):
@@ -28,7 +27,8 @@ def test_split_is_shown_without_the_set_up(measure, tmp_path):
     assert_split(result)
     hot = benchmark(result)["hot"]
     assert hot["frequency_hz"] == 4999 and hot["event"] in ("cycles", "cpu-clock")
-    view = json.loads(perfwrap("hot", tmp_path / "result-0.json", "--format", "json").stdout)
+    options = ["--where", "sym=_part", "--format", "json"]
+    view = json.loads(perfwrap("hot", tmp_path / "result-0.json", *options).stdout)
     assert [row["sym"] for row in view["rows"][:2]] == ["three_parts", "one_part"]
 
 
@@ -75,13 +75,12 @@ def test_threads_and_children_count_by_scope(measure):
     assert touches(childless) == {"outer": 100, "elsewhere": 70}
 
 
-def test_unmarked_samples_are_those_that_were_counted(measure):
-    whole = measure(FAULTS, "--", SAMPLED, "phases")
-    assert touches(whole) == {"unwanted": 50, "inner": 300}
-    clipped = measure(FAULTS, "--delay=300ms", "--length=200ms", "--", SAMPLED, "phases")
+def test_unmarked_samples_are_those_that_were_counted(measure, tmp_path):
+    assert touches(measure(FAULTS, "--", SAMPLED, "steps")) == {"unwanted": 50, "inner": 60}
+    clipped, must, may = clip_steps(tmp_path, FAULTS, "--", SAMPLED, "steps")
+    assert len(must) <= touches(clipped).get("inner", 0) <= len(may)
     low, high = benchmark(clipped)["metrics"]["page-faults"]["bounds"]
-    assert 0 < benchmark(clipped)["hot"]["samples"] and low <= tally(clipped).total() <= high
-    assert touches(clipped)["inner"] <= 100
+    assert low <= tally(clipped).total() <= high
 
 
 @pytest.fixture
@@ -90,7 +89,14 @@ def server(ordinary_user):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, **pipes, **ordinary_user.options) as process:
         assert process.stdout.readline() == b"ready\n"
+        wait_until_blocked(process.pid, "futex")
         yield process
+
+
+def load(server):
+    """A command that has each of the server's threads touch a page, and the descriptors for it."""
+    pipes = server.stdin.fileno(), server.stdout.fileno()
+    return ["--", "bash", "-c", 'printf %040d 0 >&"$0"; read -N 40 <&"$1"', *pipes], pipes
 
 
 @needs_user_events
@@ -101,22 +107,25 @@ def test_attaching_follows_every_thread(ordinary_user, server):
         )
 
     os.unlink(ordinary_user.home / "sampled")
-    options = (FAULTS, "--threads", "-e", "task-clock", "-p", server.pid, "--length", "500ms")
-    result = ordinary_user.measure(*options, preexec_fn=few_files)
+    command, pipes = load(server)
+    options = (FAULTS, "--threads", "-e", "task-clock", "-p", server.pid, *command)
+    result = ordinary_user.measure(*options, pass_fds=pipes, preexec_fn=few_files)
     tids = {stack.tid for stack in stacks(result) if stack.frames[0].symbol == "touch_elsewhere"}
-    assert len(tids) == 40
+    assert len(tids) == touches(result)["elsewhere"] == 40
+    window_ns = benchmark(result)["metrics"]["time"]["total"]
     threads = {each["tid"]: each for each in benchmark(result)["threads"]["threads"]}
     assert set(threads) == tids | {server.pid}
-    assert threads[server.pid]["sleeping_ns"] == 500_000_000
+    assert threads[server.pid]["sleeping_ns"] == window_ns
     for thread in threads.values():
-        assert thread["running_ns"] + thread["queued_ns"] + thread["sleeping_ns"] == 500_000_000
+        assert thread["running_ns"] + thread["queued_ns"] + thread["sleeping_ns"] == window_ns
 
 
 @needs_root
 def test_snapshot_of_the_machine(server):
     """The result holds other people's processes, so it is never written to a file."""
-    options = ("-a", FAULTS, "--threads", "--length=300ms")
-    result = parse_result(perfwrap("-q", "-o", "-", *options).stdout)
+    command, pipes = load(server)
+    options = ("-a", FAULTS, "--threads", *command)
+    result = parse_result(perfwrap("-q", "-o", "-", *options, pass_fds=pipes).stdout)
     tids = set(map(int, os.listdir(f"/proc/{server.pid}/task")))
     symbols = {stack.frames[0].symbol for stack in stacks(result) if stack.tid in tids}
     followed = {thread["tid"] for thread in benchmark(result)["threads"]["threads"]}

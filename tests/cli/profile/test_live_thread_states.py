@@ -9,7 +9,19 @@ from helpers.programs import perfwrap, workload
 from helpers.reading import benchmark, load_result, warned
 
 MS = 1_000_000
-Truth = collections.namedtuple("Truth", "lived_ns cpu_ns waited_ns")
+# A thread reports on itself; for unseen_ns more, the window went on.
+Truth = collections.namedtuple("Truth", "lived_ns cpu_ns waited_ns unseen_ns")
+
+
+def assert_true_to(thread, truth):
+    """The scheduler and perf events read the clock at different points of a switch, hence the 5%.
+    Time that a hypervisor takes away is running, but not CPU time."""
+    skew_ns = 0.05 * (truth.cpu_ns + truth.waited_ns)
+    unqueued_ns = truth.lived_ns - truth.waited_ns + truth.unseen_ns
+    assert truth.cpu_ns - skew_ns < thread["running_ns"]
+    assert thread["running_ns"] + thread["sleeping_ns"] < unqueued_ns + skew_ns
+    assert truth.waited_ns - skew_ns < thread["queued_ns"]
+    assert thread["queued_ns"] < truth.waited_ns + truth.unseen_ns + skew_ns
 
 
 @pytest.fixture(params=["as is", pytest.param("ordinary user", marks=needs_user_events)])
@@ -37,26 +49,22 @@ def test_three_threads_share_one_cpu(follow):
     assert set(threads) == {"scheduled", "busy1", "busy2", "busy3"}
     busy = [threads[name] for name in truths]
     assert len({cpu for thread in busy for cpu in thread["runs_by_cpu"]}) == 1
-    all_running_ns = sum(thread["running_ns"] for thread in busy)
     for thread in busy:
-        truth, shares = truths[thread["name"]], thread["relative"]
-        assert thread["running_ns"] / all_running_ns == pytest.approx(1 / 3, abs=0.06)
-        assert shares["running"] < 0.38 and shares["queued"] > 0.6
-        assert shares["queued"] == pytest.approx(truth.waited_ns / truth.lived_ns, abs=0.05)
-        assert thread["running_ns"] > 0.95 * truth.cpu_ns
-        assert sum(thread["runs_by_cpu"].values()) > 3
+        assert_true_to(thread, truths[thread["name"]])
+    # None ends before all have had their CPU time, so one at least was preempted.
+    assert sum(runs for thread in busy for runs in thread["runs_by_cpu"].values()) > 3
     assert warned(result, "too busy to trust `time`")
 
 
 def test_a_thread_works_and_sleeps(follow):
     result, threads, truths = follow("nap")
     napper, truth = threads["napper"], truths["napper"]
-    # Time that a hypervisor takes away is running, but not CPU time.
-    running_ns = truth.lived_ns - truth.waited_ns - 400 * MS
-    assert 99 * MS < napper["running_ns"] < running_ns + 10 * MS
-    # A thread that exits at once takes the record of its last wait along.
-    assert 395 * MS < napper["sleeping_ns"] < truth.lived_ns - 99 * MS
-    assert napper["queued_ns"] < truth.waited_ns + 50 * MS
+    # Only a wait for the CPU can take from the 400 ms of sleep. That after the wake-up may count
+    # as sleep, since a thread that exits at once takes the record of its last wait along.
+    slept_ns, span_ns = 395 * MS - truth.waited_ns, truth.lived_ns + truth.unseen_ns
+    assert 99 * MS < napper["running_ns"] < span_ns - truth.waited_ns - slept_ns
+    assert slept_ns < napper["sleeping_ns"] < span_ns - 99 * MS
+    assert napper["queued_ns"] < truth.waited_ns + truth.unseen_ns + 5 * MS
 
     # The main thread's 50 ms of set-up lie before the window, through all of which it lived.
     main, window_ns = threads["scheduled"], benchmark(result)["metrics"]["time"]["total"]
@@ -81,8 +89,8 @@ def test_the_command_is_there_from_the_start(follow):
 
 def test_the_wait_after_a_wake_up_is_not_sleep(follow):
     _, threads, truths = follow("woken")
-    assert truths["woken"].waited_ns > 30 * MS
-    assert threads["woken"]["queued_ns"] == pytest.approx(truths["woken"].waited_ns, rel=0.2)
+    assert truths["woken"].waited_ns >= 200 * MS
+    assert_true_to(threads["woken"], truths["woken"])
 
 
 def test_thread_scope_follows_the_marking_thread(follow):

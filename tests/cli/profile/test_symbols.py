@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from helpers.machine import NOBODY, need, needs_root
 from helpers.profiles import FAULTS, stacks, tally
-from helpers.programs import PERFWRAP, workload
+from helpers.programs import PERFWRAP, wait_until, workload
 from helpers.reading import load_result, warned
 from helpers.samples import sample
 
@@ -33,6 +33,24 @@ int main(int count, char **names) {
 }
 """
 WITH_LLD = pytest.param("-fuse-ld=lld", marks=pytest.mark.toolchain("ld.lld"))
+# main has its pages to itself. Once all other code is unmapped, the call faults in its PLT stub.
+PLT_CALLER = """
+extern char __executable_start[], etext[];
+void unmap_around(void *, void *, void *, void *), empty(void), after_main(void);
+__attribute__((aligned(65536))) int main(void) {
+    unmap_around(__executable_start, main, after_main, etext);
+    empty();
+}
+__attribute__((aligned(65536))) void after_main(void) {}
+"""
+PLT_LIBRARY = """
+#include <sys/mman.h>
+void unmap_around(char *start, char *kept, char *kept_end, char *end) {
+    madvise(start, kept - start, MADV_DONTNEED);
+    madvise(kept_end, end - kept_end, MADV_DONTNEED);
+}
+void empty(void) {}
+"""
 
 
 @pytest.fixture
@@ -146,18 +164,16 @@ def test_cpp_names(measure, build):
 
 @pytest.mark.parametrize("flags", ["-Wl,-z,lazy", "-Wl,-z,now -fcf-protection", WITH_LLD])
 def test_plt(measure, build, flags):
-    library = build("void empty(void) {}", "-shared", "-fPIC", "-O2", name="empty.so")
-    source = "void empty(void); int main(void) { for (int i = 0; i < 30000000; i++) empty(); }"
     if "-fcf-protection" in flags and os.uname().machine != "x86_64":
         pytest.skip("-fcf-protection is for x86")
-    program = build(source, library, *flags.split())
-    assert "empty@plt" in tally(measure("--hot=cpu-clock", "--frequency=9999", "--", program))
+    library = build(PLT_LIBRARY, "-shared", "-fPIC", name="empty.so")
+    program = build(PLT_CALLER, library, *flags.split())
+    assert in_object(measure(FAULTS, "--", program), program)["empty@plt"] == 1
 
 
 def test_vdso(measure):
-    result = measure("--hot=cpu-clock", "--", workload("sampled"), "clocks")
-    # Some kernels' clock_gettime only jumps to code that has no symbol.
-    assert {"clock_gettime", "time", "__kernel_clock_gettime"} & set(in_object(result, "[vdso]"))
+    result = measure(FAULTS, "--", workload("sampled"), "vdso")
+    assert {"clock_gettime", "__kernel_clock_gettime"} & set(in_object(result, "[vdso]"))
 
 
 @needs_root
@@ -165,10 +181,9 @@ def test_kernel_names(measure):
     with open("/proc/kallsyms") as table:
         if not any(int(line.split()[0], 16) for line in table):
             pytest.skip("/proc/kallsyms hides its addresses")
-    command = ["dd", "if=/dev/zero", "of=/dev/null", "bs=1M", "count=2000", "status=none"]
-    result = measure("--hot=cpu-clock", "-g", "--", *command)
+    result = measure(FAULTS, "-g", "--", workload("sampled"), "kernel")
     reads = [each for each in stacks(result) if "vfs_read" in [f.symbol for f in each.frames]]
-    assert sum(each.samples for each in reads) > tally(result).total() / 2
+    assert sum(each.samples for each in reads) == 64
     assert all(each.frames[0].object == "[kernel.kallsyms]" for each in reads)
     assert any("libc" in frame.object for frame in reads[0].frames)
 
@@ -198,25 +213,28 @@ def test_a_damaged_file_costs_only_its_own_names(measure, build, damage):
 def test_a_file_that_is_overwritten_gives_no_wrong_names(measure, build, build_id):
     program = build(TOUCH + MAIN, f"-Wl,--build-id={build_id}")
     other = build(TOUCH + MAIN, f"-Wl,--build-id={build_id}", "-Dtouch=other", "-O1", name="other")
-    result = measure(FAULTS, "--", "sh", "-c", f"{program}; sleep 0.05; cp {other} {program}")
+    # File times go by ticks, hence the sleep. No reading may open the file before it is replaced.
+    script = f"{program}; sleep 0.05; cp {other} {program}"
+    result = measure(FAULTS, "-I", "1h", "--", "sh", "-c", script)
     assert set(in_object(result, program)) == {None}
     assert warned(result, "was replaced")
 
 
 @contextlib.contextmanager
 def generated_code(tmp_path, command=None):
-    """Gives the pid and the address of a process that ran generated code; it ends on leaving."""
+    """Gives the pid of a process that ran generated code, the code's address, and the launcher's
+    pid. The process ends on leaving."""
     command = command or [workload("sampled"), "generated"]
     command = [PERFWRAP, "-q", "-o", tmp_path / "r.json", FAULTS, "--", *command]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         pid, address = process.stdout.readline().split()
-        yield int(pid), int(address, 16)
+        yield int(pid), int(address, 16), process.pid
     assert process.returncode == 0
 
 
 def with_map(tmp_path, write):
     """The result of generated code whose map was made by write(path, address)."""
-    with contextlib.ExitStack() as cleanup, generated_code(tmp_path) as (pid, address):
+    with contextlib.ExitStack() as cleanup, generated_code(tmp_path) as (pid, address, _):
         path = Path(f"/tmp/perf-{pid}.map")
         cleanup.callback(path.unlink, missing_ok=True)
         write(path, address)
@@ -310,31 +328,47 @@ def test_perf_maps(tmp_path, change, named, words):
     assert warned(result, words) if words else not warned(result, ".map")
 
 
+def has_open(pid, path):
+    with contextlib.suppress(FileNotFoundError):
+        return any(map(path.samefile, Path(f"/proc/{pid}/fd").iterdir()))
+    return False
+
+
 @needs_root
 def test_a_container_has_its_own_files_and_pids(tmp_path):
     """Its /tmp is not ours, and its process lives until perfwrap has seen it."""
     (tmp_path / "tmp").mkdir()
     shutil.copy(workload("sampled"), tmp_path / "tmp/inside")
     script = f"mount --bind {tmp_path}/tmp /tmp; exec /tmp/inside generated"
-    with generated_code(tmp_path, unshared(script, "--pid", "--fork")) as (pid, address):
+    with generated_code(tmp_path, unshared(script, "--pid", "--fork")) as (pid, address, launcher):
         (tmp_path / f"tmp/perf-{pid}.map").write_text(f"{address:x} 8 contained\n")
-        subprocess.run(["sleep", "1"], check=True)
+        wait_until(lambda: has_open(launcher, tmp_path / "tmp"))
     result = load_result(tmp_path / "r.json")
     assert pid == 1 and in_object(result, "[jit]") == {"contained": 40}
     assert set(in_object(result, "/tmp/inside")) - {None}
 
 
+# V8 compiles touch when it is told to, and not when it finds the time. Each store is to a page of
+# its own, even among huge pages.
+NODE_TOUCH = """
+function touch(bytes, count) { for (let i = 1; i <= count; i++) bytes[i << 22] = 1; }
+const fresh = () => new Uint8Array(34 << 22);
+%PrepareFunctionForOptimization(touch);
+touch(fresh(), 2);
+%OptimizeFunctionOnNextCall(touch);
+touch(fresh(), 32);
+console.log(process.pid);
+"""
+
+
 @pytest.mark.toolchain("node")
 def test_node(measure, tmp_path):
-    script = "function spin(n) { let x = 1; while (n--) x = x * 3 % 1000003; return x; }"
-    script += "for (let i = 0; i < 200; i++) spin(100000); console.log(process.pid)"
-    bare = measure("--hot=cpu-clock", "--", "node", "-e", script)
-    assert warned(bare, "start it with --perf-basic-prof")
-    command = ["node", "--perf-basic-prof", "-e", script]
+    node = ["node", "--allow-natives-syntax", "-e", NODE_TOUCH]
+    assert warned(measure(FAULTS, "--", *node), "start it with --perf-basic-prof")
     output = tmp_path / "r.json"
     pid = subprocess.check_output(
-        [PERFWRAP, "-q", "-o", output, "--hot", "--", *command], cwd=tmp_path
+        [PERFWRAP, "-q", "-o", output, FAULTS, "--", *node, "--perf-basic-prof"], cwd=tmp_path
     )
     os.unlink(f"/tmp/perf-{int(pid)}.map")
     names = in_object(load_result(output), "[jit]")
-    assert "spin" in max(names, key=names.get)
+    assert sum(count for name, count in names.items() if "touch" in str(name)) >= 32, names

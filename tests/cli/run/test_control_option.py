@@ -72,12 +72,22 @@ def test_every_run_is_controlled(measure, channel):
     assert counted(result, GETPPID)["samples"] == [[123], [123]]
 
 
+# The launcher reads one command at a time: once the ping is gone, the enable has been obeyed.
+UNANSWERED = """
+import fcntl, os, sys, termios, time
+control = os.open(sys.argv[1], os.O_WRONLY)
+os.write(control, b"enable\\nping\\n")
+while any(fcntl.ioctl(control, termios.FIONREAD, bytes(4))):
+    time.sleep(0.001)
+os.getppid()
+"""
+
+
 def test_without_answers(measure, tmp_path):
-    """Nothing tells this client when it is heard, so it only makes calls well inside the window."""
     control = Channel(tmp_path, "fifo").names[0]
-    script = f"echo enable > {control}; sleep 1; {sys.executable} -c 'import os; os.getppid()'"
     options = ["-e", GETPPID, "--delay", "-1", "--control", f"fifo:{control}"]
-    assert counted(measure(*options, "--", "sh", "-c", script), GETPPID)["total"] == 1
+    result = measure(*options, "--", sys.executable, "-c", UNANSWERED, control)
+    assert counted(result, GETPPID)["total"] == 1
 
 
 def test_never_enabled_is_not_zero(tmp_path):

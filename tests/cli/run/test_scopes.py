@@ -1,12 +1,15 @@
 """What is counted: attached processes and threads, CPUs, children, and life without privilege."""
 
 import os
+import re
+import resource
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
-from helpers.programs import GETPPID, PERFWRAP, TIMEOUT_S, perfwrap, workload
+from helpers.programs import GETPPID, PERFWRAP, TIMEOUT_S, perfwrap, wait_until_blocked, workload
 from helpers.reading import benchmark, counted, load_result, warned
 
 UNMARKED = workload("unmarked")
@@ -57,12 +60,15 @@ def test_operations_from_an_event_and_a_function_in_a_running_process(measure, t
     assert benchmark(result)["ops"] == 3 and counted(result, GETPPID)["per_op"] == 20
 
 
-def test_attaching_ends_with_the_length_or_the_target(measure):
-    with subprocess.Popen(["sleep", "2"]) as target:
+def test_attaching_ends_with_the_length_or_the_target(measure, tmp_path):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as target:
         result = measure("-p", target.pid, "--length", "50ms")
         assert result["complete"] and counted(result, "time")["total"] == 5e7
-        assert measure("-p", target.pid)["complete"]
-        assert target.wait(1) == 0
+        launcher = subprocess.Popen([PERFWRAP, "-qo", tmp_path / "r.json", "-p", str(target.pid)])
+        wait_until_blocked(launcher.pid, "poll")
+        target.stdin.close()
+        assert launcher.wait(TIMEOUT_S) == 0 and load_result(tmp_path / "r.json")["complete"]
+    assert target.returncode == 0
 
 
 def test_attaching_ends_with_ctrl_c(tmp_path):
@@ -71,8 +77,7 @@ def test_attaching_ends_with_ctrl_c(tmp_path):
             [PERFWRAP, "-qo", tmp_path / "r.json", "-p", str(server.pid)],
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
-        while "poll" not in Path(f"/proc/{launcher.pid}/wchan").read_text():
-            assert launcher.poll() is None
+        wait_until_blocked(launcher.pid, "poll")
         launcher.send_signal(signal.SIGINT)
         assert launcher.wait(TIMEOUT_S) == 0
     assert load_result(tmp_path / "r.json")["complete"]
@@ -109,10 +114,13 @@ def test_chosen_cpus_are_not_scaled_up(measure, tracefs, cpus, calls):
 
 
 def test_system_wide(measure, tracefs):
-    result = measure("-a", "-v", "-e", "cpu-clock", "--length", "200ms")
+    launched_ns = time.monotonic_ns()
+    result = measure("-a", "-v", "-e", "cpu-clock", "--", "sleep", "0.2")
+    elapsed_ns = time.monotonic_ns() - launched_ns
     clock = counted(result, "cpu-clock")
     assert len(clock["rows"]) == os.cpu_count() and benchmark(result)["scope"] == "system"
-    assert clock["total"] == pytest.approx(2e8 * os.cpu_count(), rel=0.1)
+    assert all(1.99e8 < row_ns < elapsed_ns for row_ns in clock["rows"].values())
+    assert clock["total"] == sum(clock["rows"].values())
     marked = measure("-a", "-e", GETPPID, workload("windows"), "plain")
     assert counted(marked, GETPPID, "work")["total"] >= 3000
 
@@ -122,35 +130,43 @@ def test_a_function_is_not_counted_as_0_behind_a_wrapper(measure):
     assert benchmark(result)["metrics"]["entry/madvise/"]["status"] == "not_counted"
 
 
+class Restricted:
+    """Measures as the ordinary user, who may also be refused perf_event_open altogether."""
+
+    def __init__(self, user, prefix):
+        self.user, self.prefix = user, prefix
+        self.preemptions = 0
+
+    def __call__(self, *arguments, **options):
+        program, *words = [*self.prefix, self.user.home / "perfwrap", "-qo", "r.json", *arguments]
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_nivcsw
+        self.user.perfwrap(*words, program=program, **options)
+        self.preemptions = resource.getrusage(resource.RUSAGE_CHILDREN).ru_nivcsw - before
+        return load_result(self.user.home / "r.json")
+
+    def assert_switches(self, result, sleeps, status="counted"):
+        """Of the last run. A process's start and end add a few, and load adds preemptions."""
+        switches = benchmark(result)["metrics"]["context-switches"]
+        assert switches["status"] == status, switches
+        assert sleeps <= switches["total"] < sleeps + 40 + self.preemptions
+
+
 @pytest.fixture(params=["unprivileged", "seccomp"])
 def restricted(request, ordinary_user):
-    """As the ordinary user, who may also be refused perf_event_open altogether."""
     prefix = [ordinary_user.copy(workload("no_perf"))] if request.param == "seccomp" else []
-
-    def run(*arguments, **options):
-        program, *words = [*prefix, ordinary_user.home / "perfwrap", "-qo", "r.json", *arguments]
-        ordinary_user.perfwrap(*words, program=program, **options)
-        return load_result(ordinary_user.home / "r.json")
-
-    return run
-
-
-def assert_switches(result, least, status="counted"):
-    """Each sleep is a switch; a busy machine adds a few."""
-    switches = benchmark(result)["metrics"]["context-switches"]
-    assert switches["status"] == status and least <= switches["total"] < least * 1.2, switches
+    return Restricted(ordinary_user, prefix)
 
 
 def test_switches_without_privilege(restricted, ordinary_user):
     result = restricted("--", ordinary_user.copy(UNMARKED), "sleeps", 200)
-    assert_switches(result, 198)
+    restricted.assert_switches(result, 200)
     assert counted(result, "task-clock")["total"] > 0 < counted(result, "page-faults")["total"]
 
 
 @pytest.mark.parametrize("scope", ["tree", "thread"])
 def test_marks_without_privilege(restricted, ordinary_user, scope):
     windows = ordinary_user.copy(workload("windows"))
-    assert_switches(restricted("--scope", scope, windows, "sleeping", 200), 198)
+    restricted.assert_switches(restricted("--scope", scope, windows, "sleeping", 200), 200)
     for scenario in (["plain"], ["threads", 4], ["children", 3]):
         result = restricted("--scope", scope, windows, *scenario)
         assert counted(result, "page-faults")["per_op"] == 2, scenario
@@ -158,30 +174,32 @@ def test_marks_without_privilege(restricted, ordinary_user, scope):
 
 
 def test_a_child_that_nobody_waits_for_is_counted(restricted, ordinary_user):
-    assert_switches(restricted("--", ordinary_user.copy(UNMARKED), "unreaped", 200), 198)
+    restricted.assert_switches(restricted("--", ordinary_user.copy(UNMARKED), "unreaped", 200), 200)
 
 
 def test_getrusage_is_not_called_exact_beside_another_process(restricted, ordinary_user):
     windows = ordinary_user.copy(workload("windows"))
     result = restricted("sh", "-c", f"{windows} spawning 200; true")
-    assert_switches(result, 198)
+    restricted.assert_switches(result, 200)
     if counted(result, "context-switches")["source"] == "perf_event":
         pytest.skip("this machine lets anyone count in the kernel")
+    corners = ordinary_user.copy(workload("corners"))
     for late in (0, 1):
-        result = restricted("-I", "10ms", windows, "accompanied", late)
+        result = restricted("-I", "10ms", corners, "accompanied", late)
         switches = benchmark(result)["metrics"]["context-switches"]
         assert switches["status"] == "estimated" and "beside it" in switches["reason"]
 
 
 def test_no_inherit_leaves_childrens_switches_out(restricted, ordinary_user):
     result = restricted("--no-inherit", ordinary_user.copy(workload("windows")), "spawning", 200)
-    switches = benchmark(result)["metrics"]["context-switches"]
-    assert switches["status"] == "counted" and switches["total"] < 50, switches
+    restricted.assert_switches(result, 0)
 
 
 def test_attaching_without_privilege(restricted, ordinary_user):
     with Server(ordinary_user.copy(UNMARKED), 1, **ordinary_user.options) as server:
         result = restricted("-t", server.pid, *server.load, **server.pipes)
+        status = Path(f"/proc/{server.pid}/status").read_text()
+        restricted.preemptions = int(re.search(r"nonvoluntary_ctxt_switches:\s*(\d+)", status)[1])
     if benchmark(result)["metrics"]["context-switches"]["source"] == "perf_event":
         pytest.skip("this machine lets anyone count in the kernel")
-    assert_switches(result, 198, "estimated")
+    restricted.assert_switches(result, 200, "estimated")
