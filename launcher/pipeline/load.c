@@ -2,6 +2,7 @@
 
 #include "analysis/merge/merge.h"
 #include "analysis/summary.h"
+#include "base/text.h"
 #include "model/limits.h"
 #include "model/sampling/profile.h"
 #include "readers/formats.h"
@@ -33,7 +34,8 @@ static void import_begin(void *context, const struct count_run *run)
     if (run->command && !import->result->runs.count)
         string_list_add(&import->result->command, run->command);
     free(import->benchmark);
-    import->benchmark = xstrndup(run->command ? run->command : BENCHMARK_IMPORTED, NAME_MAX_BYTES);
+    import->benchmark = xstrdup(run->command ? run->command : BENCHMARK_IMPORTED);
+    text_cut(import->benchmark, NAME_MAX_BYTES);
     import->rules = *import->given;
     if (!import->rules.name)
         import->rules.name = import->benchmark;

@@ -70,7 +70,7 @@ static uint64_t arm_stub_decode(const unsigned char *code, uint64_t address)
     return (address & ~UINT64_C(0xfff)) + (pages << 12) + (load >> 10 & 0xfff) * 8;
 }
 
-/* An entry's slot is kept in its reach until it has a name. */
+/* Until a PLT entry has a name, its `reach` field holds its GOT slot. */
 static void stubs_scan(struct stubs *stubs, const struct elf_file *file, const char *section)
 {
     enum { STUB_MIN_BYTES = 8, STUB_BYTES = 16 };

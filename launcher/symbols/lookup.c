@@ -15,7 +15,7 @@
 
 enum { ABSENT = 1 };
 
-/* A better fit hides all worse ones. */
+/* Only the symbols that match the name best are candidates. */
 enum fit { FIT_NONE, FIT_SUPERSEDED, FIT_DEMANGLED, FIT_LOCAL, FIT_EXACT };
 
 struct search {
@@ -28,7 +28,7 @@ struct search {
     struct suggestion suggestion;
     char *part; /* a symbol such as NAME.constprop.0, into which the compiler turned the function */
 
-    /* In the object at hand. */
+    /* For the object that is being searched. */
     const char *path;
     struct elf_file *file;
     enum fit fit;
@@ -127,7 +127,7 @@ static uint64_t choice_read(struct search *search, uint64_t bias)
     return !unchosen && map_of(search, choice) ? choice : 0;
 }
 
-/* Where this process has the very same library, it made the same choice. */
+/* If perfwrap has loaded the same library, its IFUNC resolved to the same function here. */
 static uint64_t choice_copy(const struct search *search)
 {
     void *library = dlopen(search->path, RTLD_LAZY | RTLD_NOLOAD);

@@ -6,8 +6,8 @@
 
 struct object_names;
 
-/* To be called soon after the object's first sample: with hold, it opens the object's files while
- * the process may still be there to lead to them. The object's path must outlive the result. */
+/* Call it soon after the object's first sample: with hold, it opens the object's files while the
+ * process's /proc entries still exist. The object's path must outlive the result. */
 struct object_names *object_names_create(const struct code_object *object, bool hold);
 
 /* The first call reads the symbols. The frame's strings live as long as names. */

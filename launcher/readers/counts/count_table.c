@@ -15,8 +15,8 @@ enum { PARTS_MAX = 4096 };
 /* One event's rows. */
 struct event_rows {
     struct metric_info info;
-    uint32_t twin; /* where a second row of the same event and part goes; 0 while there was none */
-    unsigned copy; /* 0, or which of the twins this is */
+    uint32_t duplicate;     /* the entry for a second row of this event and part, or 0 */
+    unsigned copy;          /* how many rows of the event come before this entry's */
     ARRAY(uint32_t) stamps; /* for each part, the interval of its last row */
 
     bool in_run, counted, supported, partial;
@@ -129,7 +129,8 @@ static bool event_rows_stamp(struct event_rows *rows, uint32_t part, uint32_t st
 }
 
 /* An event that is in two groups has two rows, and their sum would be twice the truth. */
-static int twin_add(struct count_table *table, uint32_t first, uint32_t last, struct error *error)
+static int duplicate_add(struct count_table *table, uint32_t first, uint32_t last,
+                         struct error *error)
 {
     const struct metric_info *info = &table->events.items[first].info;
     unsigned copy = table->events.items[last].copy + 1;
@@ -142,7 +143,7 @@ static int twin_add(struct count_table *table, uint32_t first, uint32_t last, st
                      : input_error(table->input, error, "%s is listed twice", name);
     free(name);
     if (status == 0) {
-        table->events.items[last].twin = (uint32_t)table->events.count - 1;
+        table->events.items[last].duplicate = (uint32_t)table->events.count - 1;
         array_last(&table->events)->copy = copy;
     }
     return status;
@@ -175,9 +176,9 @@ int count_table_add(struct count_table *table, const struct count_entry *entry, 
 {
     uint32_t id = entry->event;
     while (!event_rows_stamp(&table->events.items[id], entry->part, table->stamp + 1)) {
-        if (!table->events.items[id].twin && twin_add(table, entry->event, id, error) < 0)
+        if (!table->events.items[id].duplicate && duplicate_add(table, entry->event, id, error) < 0)
             return -1;
-        id = table->events.items[id].twin;
+        id = table->events.items[id].duplicate;
     }
     struct event_rows *rows = &table->events.items[id];
     sum_add(&rows->sum, &entry->count, metric_traits(rows->info.event).wall_clock);
@@ -232,7 +233,8 @@ static void channel_explain(struct channel *channel, const struct event_rows *ro
     }
 }
 
-/* Over all CPUs. Pasted text tells it only by a clock's value. */
+/* The time enabled, over all CPUs. perf's plain text has none, but a CPU clock's value equals it.
+ */
 static double event_rows_busy_ns(const struct event_rows *rows)
 {
     const struct interval_sum *sum = &rows->sum;
@@ -277,7 +279,7 @@ static bool event_rows_is_known(const struct count_table *table, const struct ev
            !(sum->rows && sum->states[ROW_UNSUPPORTED] == sum->rows);
 }
 
-/* Gives the increment its times where the rows told only shares. */
+/* Sets the times enabled and running where the rows gave only percentages. */
 static void increment_complete(const struct interval_sum *sum, struct increment *increment,
                                double length_ns)
 {
@@ -287,12 +289,12 @@ static void increment_complete(const struct interval_sum *sum, struct increment 
     increment->running_ns = increment->enabled_ns * (sum->shares / (double)sum->share_rows);
 }
 
-/* Where rows tell only runtimes, unequal ones show that events took turns on the counters. Even the
+/* Where rows give only running times, unequal ones show that the events were multiplexed. Even the
  * longest may then be partial, unless an event that needs no counter was as long. */
 static void runtimes_compare(struct count_table *table)
 {
     double longest_ns = 0, whole_ns = 0;
-    bool took_turns = false;
+    bool multiplexed = false;
     ARRAY_EACH (rows, &table->events) {
         longest_ns = fmax(longest_ns, rows->sum.bare_running_ns);
         if (metric_traits(rows->info.event).software)
@@ -301,12 +303,12 @@ static void runtimes_compare(struct count_table *table)
     if (longest_ns == 0)
         return;
     ARRAY_EACH (rows, &table->events)
-        took_turns |= rows->sum.bare_running_ns > 0 && !metric_traits(rows->info.event).software &&
-                      rows->sum.bare_running_ns < SAME_RUNTIME * longest_ns;
+        multiplexed |= rows->sum.bare_running_ns > 0 && !metric_traits(rows->info.event).software &&
+                       rows->sum.bare_running_ns < SAME_RUNTIME * longest_ns;
     ARRAY_EACH (rows, &table->events)
-        rows->partial |= took_turns && !metric_traits(rows->info.event).software &&
+        rows->partial |= multiplexed && !metric_traits(rows->info.event).software &&
                          (whole_ns == 0 || rows->sum.bare_running_ns < SAME_RUNTIME * whole_ns);
-    if (took_turns)
+    if (multiplexed)
         result_warn(table->result,
                     "%s: some events were counted for only part of the time, and %s does not "
                     "scale them: their values are too low; count fewer events at once",

@@ -13,7 +13,7 @@ enum row_state {
     ROW_COUNTED,
     ROW_IDLE,   /* nothing ran, so nothing happened */
     ROW_MISSED, /* something ran, but the event had no counter */
-    ROW_BLANK,  /* either: idle if no other event was counted */
+    ROW_BLANK,  /* no percentage tells which: taken as idle if no other event was counted */
     ROW_UNSUPPORTED,
 };
 
@@ -64,7 +64,7 @@ struct count_table {
     char *bad_line; /* the last unreadable line of the interval in progress */
 };
 
-/* Each fails only at a limit or on a contradiction, with the input's line. */
+/* Each fails, naming the line, at a limit or when a row contradicts an earlier one. */
 int count_table_resolve(struct count_table *table, const struct count_line *row,
                         struct count_entry *entry, struct error *error);
 int count_table_add(struct count_table *table, const struct count_entry *entry,

@@ -6,7 +6,7 @@
 
 #include <ctype.h>
 
-/* Rows without a time are held back, so many at most, to see whether they start over. */
+/* Up to this many rows without a time are buffered, to see whether a second run repeats them. */
 enum { HELD_MAX = 1 << 15 };
 
 struct stat_reader {
@@ -194,7 +194,7 @@ static bool line_is_cut(const struct stat_reader *reader, const char *text, enum
         return false;
     if (kind == STAT_ROW)
         return line->open_end;
-    /* Anything else may be the program's last words, unless it starts as rows do. */
+    /* Anything else may be the program's own output, unless it starts as rows do. */
     text += strspn(text, " \t");
     bool begun = reader->end_ns || reader->held.count;
     return kind != STAT_OTHER || (begun && (isdigit((unsigned char)*text) || *text == '<' ||
@@ -232,7 +232,7 @@ static int line_take(void *context, char *text, struct error *error)
                            "thousands marks, as perf does under LC_ALL=C",
                            SLICE_PRINTF(line.subject));
     case STAT_UNREADABLE:
-        /* The damage belongs to the line's own interval, which it may be the first of. */
+        /* A bad line counts against its own interval, even as the first line of it. */
         if (reader->end_ns && line.time_s * NS_PER_S > (double)reader->end_ns + 1 &&
             interval_enter(reader, llround(line.time_s * NS_PER_S), error) < 0)
             return -1;

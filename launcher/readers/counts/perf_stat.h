@@ -9,7 +9,7 @@ enum stat_kind {
     STAT_UNREADABLE, /* looks like a row */
     STAT_AMBIGUOUS,  /* a row whose subject could be read as two numbers */
     STAT_HEADER,     /* "Performance counter stats for SUBJECT" */
-    STAT_SHARE,      /* a further metric, which took the percentage of the row above with it */
+    STAT_SHARE,      /* a derived metric's line, which ends with the percentage of the row above */
     STAT_ELAPSED,    /* time_s is the length of the run */
 };
 

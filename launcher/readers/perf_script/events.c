@@ -52,8 +52,8 @@ static struct profile *event_take(struct script_event *event)
     return profile;
 }
 
-/* Where one spelling takes over from another, as in recordings joined end to end, no work is
- * counted twice. Spellings that alternate are separate counters, and stay apart. */
+/* Adds another spelling of the event if its samples all follow those read so far, as in recordings
+ * joined end to end. Interleaved spellings are separate counters, whose sum would count twice. */
 static void successors_join(struct script_events *events, size_t last_line, struct profile *profile,
                             string_list *warnings)
 {

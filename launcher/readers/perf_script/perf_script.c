@@ -8,8 +8,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-/* A sample lasts until the next header, not until a blank line: those can be anywhere. Only in a
- * text without headers do they part the stacks. */
+/* A sample lasts until the next header, not until a blank line: those can be anywhere. Blank lines
+ * separate stacks only in a text without headers. */
 enum position {
     BETWEEN_SAMPLES,
     IN_STACK,       /* after a header, or a frame */
@@ -120,7 +120,7 @@ static bool header_is_like_last(const struct reader *reader, const struct script
     return header->fields == reader->fields && (header->fields & (FIELD_EVENT | FIELD_TIME));
 }
 
-/* Frames follow the candidate, or else a line that is not one does. */
+/* Decides whether the candidate was a header, by whether frames follow it. */
 static int candidate_settle(struct reader *reader, bool frames_follow)
 {
     struct script_header header;

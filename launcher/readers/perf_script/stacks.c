@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-/* The same functions come up again and again, so each one's text is taken apart only once. It is
- * known without its offset: that keeps the table small enough for the processor's cache, which
- * decides the speed. */
+/* Parsed frames are cached by their text. The key leaves out the offset, which keeps the table
+ * small enough for the processor's cache. */
 enum { KEY_BYTES_MAX = 4096 };
 
 struct known_frame {

@@ -9,11 +9,19 @@
 #include <ctype.h>
 
 static const char *const structure_keys[] = {
-    "family_index",     "per_family_instance_index",
-    "repetitions",      "repetition_index",
-    "threads",          "iterations",
-    "real_time",        "cpu_time",
-    "bytes_per_second", "items_per_second",
+    "family_index",
+    "per_family_instance_index",
+    "repetitions",
+    "repetition_index",
+    "threads",
+    "iterations",
+    "real_time",
+    "cpu_time",
+    "bytes_per_second",
+    "items_per_second",
+    "name",
+    "run_name",
+    "label",
 };
 
 static int value_store(struct benchmark *benchmark, struct metric_info info, double per_op,
@@ -69,8 +77,8 @@ static int values_store(struct result *result, struct benchmark *benchmark, cons
     const char *key;
     json_t *value;
     json_object_foreach ((json_t *)row, key, value)
-        if (json_is_number(value) &&
-            counter_store(result, benchmark, key, json_number_value(value), error) < 0)
+        if (!isnan(json_figure_of(value)) &&
+            counter_store(result, benchmark, key, json_figure_of(value), error) < 0)
             return -1;
     return 0;
 }
@@ -96,7 +104,7 @@ static const char *aggregate_name(const struct result *result, const json_t *row
     return NULL;
 }
 
-/* Whether the benchmark gave up; a failure makes the result incomplete. */
+/* Whether the benchmark failed or was skipped; a failure makes the result incomplete. */
 static bool row_skip(struct result *result, const json_t *row, const char *name)
 {
     bool failed = json_is_true(json_object_get(row, "error_occurred"));

@@ -116,14 +116,14 @@ void json_document_free(struct json_document *document)
 
 static json_t *entry_parse(const struct json_span *span, size_t line, struct error *error)
 {
-    char *mended = text_mend((struct slice){span->text, span->size});
+    char *mended = text_mend(span->slice);
     json_error_t outcome;
     json_t *entry = json_loads(mended, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &outcome);
     free(mended);
     if (!entry)
         error_format(error, "line %zu: expected valid JSON: %s",
                      line + (outcome.line > 1 ? (size_t)outcome.line - 1 : 0),
-                     span->size ? outcome.text : "a value after the comma");
+                     span->slice.size ? outcome.text : "no value follows the comma");
     return entry;
 }
 

@@ -3,7 +3,6 @@
 #include "base/number.h"
 #include "base/text.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 double json_figure_of(const json_t *json)
@@ -29,6 +28,11 @@ bool json_integer_of(const json_t *json, int64_t least, int64_t most, int64_t *v
     else
         return false;
     return *value >= least && *value <= most;
+}
+
+bool json_count_of(const json_t *json, uint64_t *value)
+{
+    return json_integer_of(json, 0, INT64_MAX, (int64_t *)value);
 }
 
 const char *json_get_text(const json_t *object, const char *key)
@@ -86,14 +90,12 @@ int json_read_figure(const json_t *object, const char *key, double least, double
     return error_set(error, "%s must be a number from %g to %g", key, least, most);
 }
 
-int json_read_integer(const json_t *object, const char *key, int64_t least, int64_t most,
-                      int64_t *value, struct error *error)
+int json_read_count(const json_t *object, const char *key, uint64_t *value, struct error *error)
 {
     const json_t *json = member_get(object, key);
-    if (!json || json_integer_of(json, least, most, value))
+    if (!json || json_count_of(json, value))
         return 0;
-    return error_set(error, "%s must be a whole number from %" PRId64 " to %" PRId64, key, least,
-                     most);
+    return error_set(error, "%s must be a whole number, not negative", key);
 }
 
 int json_read_choice(const json_t *object, const char *key, const char *const *names, int *value,

@@ -17,6 +17,7 @@ double json_get_figure(const json_t *object, const char *key);
 
 /* Whether it is a whole number in that range, also one written as 5.0. */
 bool json_integer_of(const json_t *json, int64_t least, int64_t most, int64_t *value);
+bool json_count_of(const json_t *json, uint64_t *value); /* from 0 up */
 
 /* NULL unless it is a string. */
 const char *json_get_text(const json_t *object, const char *key);
@@ -33,8 +34,7 @@ int json_read_member(const json_t *object, const char *key, json_type type, cons
                      struct error *error);
 int json_read_figure(const json_t *object, const char *key, double least, double most,
                      double *value, struct error *error);
-int json_read_integer(const json_t *object, const char *key, int64_t least, int64_t most,
-                      int64_t *value, struct error *error);
+int json_read_count(const json_t *object, const char *key, uint64_t *value, struct error *error);
 int json_read_choice(const json_t *object, const char *key, const char *const *names, int *value,
                      struct error *error);
 

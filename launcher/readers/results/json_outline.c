@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
 struct scanner {
     const char *at;
     size_t lines;
@@ -45,7 +43,7 @@ static struct json_span entry_begin(struct scanner *scanner)
 {
     while (*scanner->at && strchr(" \t\n", *scanner->at))
         scanner->lines += *scanner->at++ == '\n';
-    return (struct json_span){scanner->at, 0, scanner->lines};
+    return (struct json_span){{scanner->at, 0}, scanner->lines};
 }
 
 json_span_list json_outline_entries(const char *text)
@@ -56,12 +54,12 @@ json_span_list json_outline_entries(const char *text)
         return entries;
     long depth = scanner.depth;
     struct json_span entry = entry_begin(&scanner);
-    for (const char *token; *entry.text != ']' || entries.count;) {
+    for (const char *token; *entry.slice.text != ']' || entries.count;) {
         if (!(token = token_next(&scanner)))
             break;
         if (scanner.depth > depth || (scanner.depth == depth && *token != ','))
             continue;
-        entry.size = (size_t)(token - entry.text);
+        entry.slice.size = (size_t)(token - entry.slice.text);
         *array_push(&entries) = entry;
         if (scanner.depth < depth && *token == ']')
             return entries;
@@ -75,11 +73,10 @@ json_span_list json_outline_entries(const char *text)
 
 char *json_outline_skeleton(const char *text, const json_span_list *entries)
 {
-    const struct json_span *first = entries->items, *last = first + entries->count - 1;
-    const char *cut = first->text + first->size, *rest = last->text + last->size;
-    size_t kept = (size_t)(cut - text), lines = 0, rest_size = strlen(rest) + 1;
-    for (const char *at = cut; at < rest; at++)
-        lines += *at == '\n';
+    const char *cut = slice_end(entries->items->slice),
+               *rest = slice_end(array_last(entries)->slice);
+    size_t kept = (size_t)(cut - text), rest_size = strlen(rest) + 1;
+    size_t lines = slice_count(slice_between(cut, rest), '\n');
     char *skeleton = xcalloc(kept + lines + rest_size, 1);
     memcpy(skeleton, text, kept);
     memset(skeleton + kept, '\n', lines);

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/slice.h"
 
 struct json_span {
-    const char *text;
-    size_t size;
+    struct slice slice;
     size_t lines_before;
 };
 

@@ -6,27 +6,14 @@
 
 enum { STACK_THREAD, STACK_TID, STACK_SAMPLES, STACK_WEIGHT, STACK_FRAMES };
 
-static bool count_read(const json_t *json, uint64_t *count)
+static bool position_read(const json_t *json, size_t count, uint64_t *position)
 {
-    int64_t value;
-    if (!json_integer_of(json, 0, INT64_MAX, &value))
-        return false;
-    *count = (uint64_t)value;
-    return true;
-}
-
-static bool position_read(const json_t *json, size_t count, size_t *position)
-{
-    uint64_t value;
-    if (!count_read(json, &value) || value >= count)
-        return false;
-    *position = (size_t)value;
-    return true;
+    return json_count_of(json, position) && *position < count;
 }
 
 static bool name_read(const json_t *json, const json_t *names, const char **name)
 {
-    size_t position;
+    uint64_t position;
     *name = NULL;
     if (position_read(json, json_array_size(names), &position))
         *name = json_string_value(json_array_get(names, position));
@@ -74,13 +61,14 @@ static int tables_read(const json_t *names, const json_t *frames, struct profile
 static bool stack_read(const json_t *json, const struct id_translation *ids, struct stack *stack,
                        struct sample_sum *sum)
 {
-    size_t position, size = json_array_size(json);
+    uint64_t position;
+    size_t size = json_array_size(json);
     int64_t tid;
     if (size > STACK_FRAMES + PROFILE_DEPTH_MAX ||
         !position_read(json_array_get(json, STACK_THREAD), ids->name_count, &position) ||
         !json_integer_of(json_array_get(json, STACK_TID), INT32_MIN, INT32_MAX, &tid) ||
-        !count_read(json_array_get(json, STACK_SAMPLES), &sum->samples) ||
-        !count_read(json_array_get(json, STACK_WEIGHT), &sum->weight))
+        !json_count_of(json_array_get(json, STACK_SAMPLES), &sum->samples) ||
+        !json_count_of(json_array_get(json, STACK_WEIGHT), &sum->weight))
         return false;
     stack->thread = ids->names[position];
     stack->tid = (int32_t)tid;
@@ -128,15 +116,11 @@ static int profile_read(const json_t *json, struct profile **into, struct error 
         return error_set(error, "event must be a string");
     struct profile *profile = *into = profile_create(event);
     profile->user_only = json_is_true(json_object_get(json, "user_only"));
-    int64_t frequency_hz = 0, lost = 0, throttled = 0;
     if (json_read_figure(json, "unsampled_ops", 0, INFINITY, &profile->unsampled_ops, error) < 0 ||
-        json_read_integer(json, "frequency_hz", 0, INT64_MAX, &frequency_hz, error) < 0 ||
-        json_read_integer(json, "lost", 0, INT64_MAX, &lost, error) < 0 ||
-        json_read_integer(json, "throttled", 0, INT64_MAX, &throttled, error) < 0)
+        json_read_count(json, "frequency_hz", &profile->frequency_hz, error) < 0 ||
+        json_read_count(json, "lost", &profile->lost, error) < 0 ||
+        json_read_count(json, "throttled", &profile->throttled, error) < 0)
         return -1;
-    profile->frequency_hz = (uint64_t)frequency_hz;
-    profile->lost = (uint64_t)lost;
-    profile->throttled = (uint64_t)throttled;
     return stacks_read(json, profile, error);
 }
 
@@ -145,7 +129,7 @@ static int runs_read(json_t *json, struct thread_times *thread, struct error *er
     for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
         uint64_t cpu, runs;
         if (!number_parse_unsigned(json_object_iter_key(at), 10, &cpu) || cpu > THREAD_CPU_MAX ||
-            !count_read(json_object_iter_value(at), &runs))
+            !json_count_of(json_object_iter_value(at), &runs))
             return error_set(error, "runs_by_cpu must give a count for each CPU's number");
         thread_times_add_runs(thread, (uint32_t)cpu, runs);
     }
@@ -156,7 +140,8 @@ static int thread_read(const json_t *json, struct thread_states *states, struct 
 {
     static const char *const keys[] = {"running_ns", "queued_ns", "sleeping_ns", NULL};
     const char *name = json_get_text(json, "name");
-    int64_t tid, duration_ns = 0;
+    int64_t tid;
+    uint64_t duration_ns = 0;
     if (!name || !json_integer_of(json_object_get(json, "tid"), INT32_MIN, INT32_MAX, &tid))
         return error_set(error, "name must be a string and tid a whole number");
     if (json_require(json, keys, error) < 0)
@@ -165,11 +150,11 @@ static int thread_read(const json_t *json, struct thread_states *states, struct 
                                       ? thread_states_other(states)
                                       : thread_states_get(states, (int32_t)tid, name);
     for (int state = 0; state < THREAD_STATE_COUNT; state++) {
-        if (json_read_integer(json, keys[state], 0, INT64_MAX, &duration_ns, error) < 0)
+        if (json_read_count(json, keys[state], &duration_ns, error) < 0)
             return -1;
-        thread_times_add(thread, state, duration_ns);
+        thread_times_add(thread, state, (int64_t)duration_ns);
     }
-    if (json_read_integer(json, "start_ns", 0, INT64_MAX, &thread->start_ns, error) < 0)
+    if (json_read_count(json, "start_ns", (uint64_t *)&thread->start_ns, error) < 0)
         return -1;
     return runs_read(json_object_get(json, "runs_by_cpu"), thread, error);
 }
@@ -188,10 +173,7 @@ static int states_read(const json_t *json, struct thread_states **into, struct e
     /* The schema leaves start_ns optional. */
     if (!json_object_get(json_array_get(threads, 0), "start_ns"))
         thread_states_infer_starts(states);
-    int64_t lost = 0;
-    int status = json_read_integer(json, "lost", 0, INT64_MAX, &lost, error);
-    states->lost = (uint64_t)lost;
-    return status;
+    return json_read_count(json, "lost", &states->lost, error);
 }
 
 int result_json_profiles(const json_t *object, struct benchmark *into, struct error *error)

@@ -91,6 +91,17 @@ def test_broken_utf8_is_replaced_and_words_in_strings_stay():
     assert benchmark(read(text.encode().replace(b"@", b"\xff")))["name"] == 'é \ufffd \\" NaN -inf'
 
 
+def test_a_google_benchmark_counter_in_quotes_is_read():
+    row = {"name": "8", "label": "9", "iterations": "10", "real_time": "2", "time_unit": "ns"}
+    again = read({"context": {}, "benchmarks": [row | {"cpu_time": "1", "CYCLES": "70"}]})
+    assert totals(again)["CYCLES"] == 700 and again["warnings"] == []
+
+
+def test_a_long_command_is_cut_between_characters():
+    text = f" Performance counter stats for '{'€' * 400}':\n\n 5  cs\n\n 1.5 seconds time elapsed\n"
+    assert benchmark(read(text))["name"] == "€" * 341
+
+
 def test_ops_applies_only_where_nothing_was_marked():
     unmarked = benchmark(read(minimal_result({"a": 100}, edges="process"), "--ops", "8"))
     assert (unmarked["metrics"]["a"]["per_op"], unmarked["ops_source"]) == (12.5, "option")
