@@ -42,8 +42,6 @@ static void channel_describe(struct channel *channel, const struct plan_event *e
     channel->disturbed_by = DISTURBED_BY_SETUP;
     if (!metric_traits(event->info.event).faults && !event->symbol)
         channel->disturbed_by |= DISTURBED_BY_STALL;
-    if (event->usage)
-        channel->disturbed_by |= DISTURBED_BY_PROCESSES;
     calls_describe(channel);
 }
 

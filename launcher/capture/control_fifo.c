@@ -37,23 +37,22 @@ static int descriptor_take(const char *number, int unwanted_mode, int *fd, struc
     return 0;
 }
 
-int control_fifo_open(struct control_fifo *remote, const char *spec, struct error *error)
+int control_fifo_open(struct control_fifo *fifo, const char *spec, struct error *error)
 {
-    *remote = (struct control_fifo){.command_fd = -1, .ack_fd = -1};
+    *fifo = (struct control_fifo){.command_fd = -1, .ack_fd = -1};
     if (!spec)
         return 0;
-    remote->owned = text_starts_with(spec, "fifo:");
+    fifo->owned = text_starts_with(spec, "fifo:");
     string_list names = {0};
-    if (remote->owned || text_starts_with(spec, "fd:"))
+    if (fifo->owned || text_starts_with(spec, "fd:"))
         string_list_split(&names, strchr(spec, ':') + 1, ',');
     int outcome = 0;
     if (!names.count || names.count > 2)
         outcome = error_set(error, "'%s' is neither fifo:CTL[,ACK] nor fd:CTL[,ACK]", spec);
     for (size_t i = 0; i < names.count && outcome == 0; i++) {
-        int *fd = i ? &remote->ack_fd : &remote->command_fd;
-        outcome = remote->owned
-                      ? fifo_open(names.items[i], fd, error)
-                      : descriptor_take(names.items[i], i ? O_RDONLY : O_WRONLY, fd, error);
+        int *fd = i ? &fifo->ack_fd : &fifo->command_fd;
+        outcome = fifo->owned ? fifo_open(names.items[i], fd, error)
+                              : descriptor_take(names.items[i], i ? O_RDONLY : O_WRONLY, fd, error);
     }
     string_list_free(&names);
     return outcome < 0 ? error_prefix(error, "--control: ") : 0;
@@ -77,14 +76,14 @@ static enum fifo_command line_parse(const char *line)
 }
 
 /* A command ends with a newline or a NUL, or, as for perf, when nothing more is there. */
-enum fifo_command control_fifo_next(struct control_fifo *remote)
+enum fifo_command control_fifo_next(struct control_fifo *fifo)
 {
     char bytes[64];
     size_t length = 0;
-    while (length < sizeof bytes - 1 && fd_ready(remote->command_fd, POLLIN)) {
-        ssize_t got = read(remote->command_fd, &bytes[length], 1);
-        if (got <= 0 && (got == 0 || errno != EAGAIN) && !remote->owned)
-            remote->command_fd = -1;
+    while (length < sizeof bytes - 1 && fd_ready(fifo->command_fd, POLLIN)) {
+        ssize_t got = read(fifo->command_fd, &bytes[length], 1);
+        if (got <= 0 && (got == 0 || errno != EAGAIN) && !fifo->owned)
+            fifo->command_fd = -1;
         if (got <= 0 || (length && (bytes[length] == '\n' || bytes[length] == '\0')))
             break;
         length += bytes[length] != '\n' && bytes[length] != '\0';
@@ -93,17 +92,17 @@ enum fifo_command control_fifo_next(struct control_fifo *remote)
     return line_parse(text_trim(bytes));
 }
 
-void control_fifo_acknowledge(const struct control_fifo *remote)
+void control_fifo_acknowledge(const struct control_fifo *fifo)
 {
     static const char ack[] = "ack\n"; /* perf sends the NUL too */
-    if (fd_ready(remote->ack_fd, POLLOUT))
-        (void)!write(remote->ack_fd, ack, sizeof ack);
+    if (fd_ready(fifo->ack_fd, POLLOUT))
+        (void)!write(fifo->ack_fd, ack, sizeof ack);
 }
 
-void control_fifo_close(struct control_fifo *remote)
+void control_fifo_close(struct control_fifo *fifo)
 {
-    if (remote->owned) {
-        fd_close(&remote->command_fd);
-        fd_close(&remote->ack_fd);
+    if (fifo->owned) {
+        fd_close(&fifo->command_fd);
+        fd_close(&fifo->ack_fd);
     }
 }

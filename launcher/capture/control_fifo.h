@@ -12,11 +12,11 @@ struct control_fifo {
     bool owned;
 };
 
-/* spec is fifo:CTL[,ACK] or fd:CTL[,ACK]; NULL gives a remote that says nothing. */
-int control_fifo_open(struct control_fifo *remote, const char *spec, struct error *error);
+/* spec is fifo:CTL[,ACK] or fd:CTL[,ACK]; NULL gives one from which no command comes. */
+int control_fifo_open(struct control_fifo *fifo, const char *spec, struct error *error);
 
 /* The next command that has arrived. Each is to be acknowledged once it is carried out. */
-enum fifo_command control_fifo_next(struct control_fifo *remote);
-void control_fifo_acknowledge(const struct control_fifo *remote);
+enum fifo_command control_fifo_next(struct control_fifo *fifo);
+void control_fifo_acknowledge(const struct control_fifo *fifo);
 
-void control_fifo_close(struct control_fifo *remote);
+void control_fifo_close(struct control_fifo *fifo);

@@ -5,172 +5,144 @@
 #include "base/number.h"
 
 #include <poll.h>
-#include <sys/param.h>
 
 enum {
-    /* A timer fires late. Readings shortly before an edge keep the interval short that the edge
-     * then falls into; the earlier one is for a busy machine. */
+    /* A timer fires late, so readings are also taken shortly before an edge, to keep the interval
+     * that contains the edge short. The longer lead is for a busy machine. */
     EDGE_LEAD_NS = 2000000,
     EDGE_LONG_LEAD_NS = 16000000,
     TARGET_CHECK_NS = 5000000,
     UNBLOCK_CHECK_NS = 1000000,
 };
 
-static int64_t elapsed_ns(const struct capture *capture)
+enum { WAKE_SIGNALS, WAKE_AGENTS, WAKE_FIFO, WAKE_SAMPLING, WAKE_KINDS };
+
+static int64_t elapsed_ns(const struct run_context *run)
 {
-    return clock_ns(CLOCK_MONOTONIC) - capture->meter.origin_ns;
+    return clock_ns(CLOCK_MONOTONIC) - run->origin_ns;
 }
 
-static void relay_mark(void *context, const struct mark *mark)
+static int64_t reading_due_ns(const struct capture_request *request, int64_t last_ns)
 {
-    struct capture *capture = context;
-    const struct sampling_hooks *tap = capture->request.tap;
-    if (tap)
-        tap->advance(tap->context, mark->time_ns);
-    capture->agent_marked |= mark->writer != REMOTE_WRITER && mark->kind == MARK_BEGIN &&
-                             !(mark->flags & MARK_REHEARSAL);
-    other_processes_mark(&capture->company, mark->time_ns);
-    capture->sink->mark(capture->sink->context, mark);
-}
-
-static void relay_writer_exit(void *context, uint32_t writer)
-{
-    const struct capture *capture = context;
-    capture->sink->writer_exit(capture->sink->context, writer);
-}
-
-static void relay_warning(void *context, const char *text)
-{
-    capture_warn(context, text);
-}
-
-static bool inbox_blocked(const struct capture *capture)
-{
-    return capture->agents.inbox && capture->agents.inbox->blocked;
-}
-
-static void records_deliver(struct capture *capture)
-{
-    const struct sampling_hooks *tap = capture->request.tap;
-    int64_t now_ns = elapsed_ns(capture);
-    if (tap)
-        tap->collect(tap->context);
-    agent_server_drain(&capture->agents);
-    if (tap && !inbox_blocked(capture))
-        tap->advance(tap->context, now_ns);
-}
-
-static int64_t reading_due_ns(const struct capture *capture)
-{
-    const struct interval_reader *meter = &capture->meter;
-    int64_t interval_ns = capture->request.interval_ns;
-    int64_t due_ns = (capture->read_ns / interval_ns + 1) * interval_ns;
+    int64_t due_ns = (last_ns / request->interval_ns + 1) * request->interval_ns;
     static const int64_t leads_ns[] = {EDGE_LONG_LEAD_NS, EDGE_LEAD_NS, 0};
-    const int64_t edges_ns[] = {meter->window_start_ns, meter->window_end_ns};
+    const int64_t edges_ns[] = {request->range.start_ns, request->range.end_ns};
     for (size_t edge = 0; edge < COUNT_OF(edges_ns); edge++)
         for (size_t lead = 0; lead < COUNT_OF(leads_ns); lead++)
-            if (edges_ns[edge] - leads_ns[lead] > capture->read_ns)
+            if (edges_ns[edge] - leads_ns[lead] > last_ns)
                 due_ns = MIN(due_ns, edges_ns[edge] - leads_ns[lead]);
     return due_ns;
 }
 
-static bool run_is_over(const struct capture *capture)
+static bool run_is_over(const struct run_context *run, const struct interval_reader *reader)
 {
-    if (capture->request.path)
-        return workload_ended(&capture->workload);
-    return capture->request.signals->interrupt ||
-           capture->meter.previous_ns >= capture->meter.window_end_ns ||
-           (capture_is_attached(&capture->request) && !attach_alive(&capture->attachment));
+    if (run->request->path)
+        return workload_ended(&run->workload);
+    return run->request->signals->interrupt || reader->previous_ns >= run->request->range.end_ns ||
+           (run->target.kind == TARGET_ATTACHED && !attach_alive(&run->target));
 }
 
-enum { WAKE_SIGNALS, WAKE_AGENTS, WAKE_REMOTE, WAKE_TAP, WAKE_SOURCES };
-
-static void events_await(struct capture *capture, struct pollfd *polls, int64_t until_ns)
+static void wake_await(const struct capture *capture, struct pollfd *polls, int64_t until_ns)
 {
-    int64_t wait_ns = MAX(0, until_ns - elapsed_ns(capture));
-    if (!capture->request.path && capture_is_attached(&capture->request))
+    const struct capture_request *request = capture->run.request;
+    int64_t wait_ns = MAX(0, until_ns - elapsed_ns(&capture->run));
+    if (!request->path && request->target.kind == TARGET_ATTACHED)
         wait_ns = MIN(wait_ns, TARGET_CHECK_NS);
-    if (inbox_blocked(capture))
+    if (agent_server_is_blocked(&capture->server))
         wait_ns = MIN(wait_ns, UNBLOCK_CHECK_NS);
-    polls[WAKE_SIGNALS] = (struct pollfd){capture->request.signals->fd, POLLIN};
-    polls[WAKE_AGENTS] =
-        (struct pollfd){capture->socket_dir.path ? capture->agents.poll_fd : -1, POLLIN};
-    polls[WAKE_REMOTE] = (struct pollfd){capture->request.remote->command_fd, POLLIN};
-    polls[WAKE_TAP] = (struct pollfd){capture->tap_fd, POLLIN};
-    ppoll(polls, WAKE_SOURCES, &(struct timespec){wait_ns / NS_PER_S, wait_ns % NS_PER_S}, NULL);
+    polls[WAKE_SIGNALS] = (struct pollfd){request->signals->fd, POLLIN};
+    polls[WAKE_AGENTS] = (struct pollfd){agent_server_fd(&capture->server), POLLIN};
+    polls[WAKE_FIFO] = (struct pollfd){request->fifo->command_fd, POLLIN};
+    polls[WAKE_SAMPLING] = (struct pollfd){capture->sampling_fd, POLLIN};
+    ppoll(polls, WAKE_KINDS, &(struct timespec){wait_ns / NS_PER_S, wait_ns % NS_PER_S}, NULL);
 }
 
-static void agents_attend(struct capture *capture, bool calling)
+static void agents_serve(struct run_context *run, struct agent_server *server, bool due)
 {
-    bool looks =
-        capture->minds_company && !capture->company.found && (calling || capture->agents.inbox);
-    if (looks) {
-        id_list roots = {0};
-        *array_push(&roots) = capture->workload.pid;
-        orphans_list(&capture->orphans, &roots);
-        other_processes_look(&capture->company, &roots, elapsed_ns(capture));
-        array_free(&roots);
-    }
-    if (calling)
-        agent_server_serve(&capture->agents);
-    if (looks && capture->agents.inbox)
-        other_processes_judge(&capture->company, &capture->agents.inbox->writers);
+    if (due || agent_server_clients(server))
+        other_processes_list(&run->others, run->workload.pid, &run->orphans, elapsed_ns(run));
+    if (due)
+        agent_server_serve(server);
+    if (agent_server_clients(server))
+        other_processes_classify(&run->others, agent_server_clients(server));
+}
+
+static void records_deliver(const struct run_context *run, struct agent_server *server)
+{
+    const struct sampling_hooks *sampling = run->request->sampling;
+    int64_t now_ns = elapsed_ns(run);
+    if (sampling)
+        sampling->collect(sampling->context);
+    agent_server_drain(server);
+    if (sampling && !agent_server_is_blocked(server))
+        sampling->advance(sampling->context, now_ns);
 }
 
 /* Returns whether the run goes on. */
 static bool step(struct capture *capture)
 {
-    struct pollfd polls[WAKE_SOURCES];
-    int64_t due_ns = reading_due_ns(capture);
-    events_await(capture, polls, due_ns);
+    struct run_context *run = &capture->run;
+    struct interval_reader *reader = &capture->reader;
+    struct pollfd polls[WAKE_KINDS];
+    int64_t due_ns = reading_due_ns(run->request, capture->timed_read_ns);
+    wake_await(capture, polls, due_ns);
     if (polls[WAKE_SIGNALS].revents)
-        signals_handle(capture->request.signals, capture->workload.pid);
-    if (polls[WAKE_REMOTE].revents)
-        capture_remote_serve(capture);
+        signals_handle(run->request->signals, run->workload.pid);
+    if (polls[WAKE_FIFO].revents)
+        control_windows_serve(&capture->control);
     /* A command's end comes as a signal. */
-    if ((polls[WAKE_SIGNALS].revents || !capture->request.path) && run_is_over(capture))
+    if ((polls[WAKE_SIGNALS].revents || !run->request->path) && run_is_over(run, reader))
         return false;
-    if (elapsed_ns(capture) >= due_ns) {
-        if (interval_reader_read(&capture->meter))
-            interval_reader_send(&capture->meter, true, agent_server_progress(&capture->agents),
-                                 capture->sink);
-        capture->read_ns = capture->meter.time_ns;
+    if (elapsed_ns(run) >= due_ns) {
+        if (interval_reader_read(reader))
+            interval_reader_send(reader, true, agent_server_progress(&capture->server));
+        capture->timed_read_ns = reader->time_ns;
     }
     if (polls[WAKE_SIGNALS].revents)
-        orphans_reap(&capture->orphans);
-    agents_attend(capture, polls[WAKE_AGENTS].revents);
-    records_deliver(capture);
+        orphans_reap(&run->orphans);
+    agents_serve(run, &capture->server, polls[WAKE_AGENTS].revents);
+    records_deliver(run, &capture->server);
     return true;
 }
 
-static void run_finish(struct capture *capture)
+/* Returns whether all marks were taken. */
+static bool run_finish(struct capture *capture)
 {
-    const struct capture_request *request = &capture->request;
-    bool valid = interval_reader_read(&capture->meter);
-    if (request->tap)
-        request->tap->collect(request->tap->context);
-    capture->complete &= agent_server_finish(&capture->agents);
-    capture_remote_finish(capture, valid);
-    if (request->tap) {
-        request->tap->advance(request->tap->context, capture->meter.time_ns);
-        request->tap->close(request->tap->context, capture->meter.time_ns);
-    }
-    if (request->path)
-        workload_reap(&capture->workload);
-    orphans_reap(&capture->orphans);
-    capture_finish(capture, valid);
-    interval_reader_send(&capture->meter, valid, agent_server_progress(&capture->agents),
-                         capture->sink);
-    interval_reader_send_shares(&capture->meter, capture->sink);
-    /* With no command and no length, a signal is how the user says that it is enough. */
-    capture->complete &= !(request->signals->interrupt && request->path);
+    struct run_context *run = &capture->run;
+    struct interval_reader *reader = &capture->reader;
+    const struct sampling_hooks *sampling = run->request->sampling;
+    bool valid = interval_reader_read(reader);
+    if (sampling)
+        sampling->collect(sampling->context);
+    bool complete = agent_server_finish(&capture->server);
+    control_windows_finish(&capture->control, valid);
+    if (sampling)
+        sampling->close(sampling->context, reader->time_ns);
+    if (run->request->path)
+        workload_reap(&run->workload);
+    orphans_reap(&run->orphans);
+    /* After a signal the orphans are most likely exiting too. */
+    if (run->orphans.running && !run->workload.signal)
+        run_context_warn(run, "the command left processes running, whose later work and marks are "
+                              "not counted; wait for them in the command");
+    ARRAY_EACH (source, &capture->sources)
+        (*source)->finish(*source, reader->counts, valid);
+    interval_reader_send(reader, valid, agent_server_progress(&capture->server));
+    return complete;
 }
 
-void capture_follow(struct capture *capture)
+struct capture_outcome capture_follow(struct capture *capture, struct capture_sink sink)
 {
-    capture->relay =
-        (struct capture_sink){capture, NULL, relay_mark, relay_writer_exit, relay_warning};
+    struct run_context *run = &capture->run;
+    run->sink = sink;
     while (step(capture))
         continue;
-    run_finish(capture);
+    bool complete = run_finish(capture);
+    /* Without a command, a signal is the normal way to end the run. */
+    return (struct capture_outcome){
+        .complete = complete && !(run->request->signals->interrupt && run->request->path),
+        .exit_code = run->workload.exit_code,
+        .signal = run->workload.signal,
+        .max_rss_bytes = run->workload.max_rss_bytes,
+        .agent_missed = socket_dir_was_missed(&capture->socket_dir)};
 }

@@ -1,14 +1,17 @@
-/* Where a run's records go. */
+/* Where a run's records and warnings go. */
 #pragma once
 
 #include "model/records.h"
+#include "model/result.h"
+
+struct run_analysis; /* opaque here: capture lies beside the analysis, and only calls back */
 
 struct capture_sink {
-    void *context;
-    void (*interval)(void *context, const struct interval *interval);
-    void (*mark)(void *context, const struct mark *mark);
-    void (*writer_exit)(void *context, uint32_t writer);
-    void (*warning)(void *context, const char *text);
+    struct run_analysis *analysis;
+    void (*interval)(struct run_analysis *analysis, const struct interval *interval);
+    void (*mark)(struct run_analysis *analysis, const struct mark *mark);
+    void (*client_exit)(struct run_analysis *analysis, uint32_t client);
     /* Part of an event's raw count between the delay and the length, by CPU or thread. */
-    void (*share)(void *context, const char *name, size_t event, double count);
+    void (*share)(struct run_analysis *analysis, const char *name, size_t event, double count);
+    struct result *result; /* takes the warnings */
 };

@@ -135,16 +135,17 @@ const struct option_spec sampling_options[] = {
 static const char *options_conflict(const struct measure_options *options, bool has_command)
 {
     const struct window_rules *rules = &options->rules;
-    bool attached = options->pids.count || options->tids.count;
+    enum target_kind kind = measure_target(options).kind;
+    bool attached = kind == TARGET_ATTACHED;
     bool unmarked = rules->edges == EDGES_CLIPPED || rules->edges == EDGES_PROCESS;
     const struct {
         bool applies;
         const char *text;
     } conflicts[] = {
-        {!has_command && !attached && !options->system_wide,
+        {!has_command && kind == TARGET_COMMAND,
          "there is no command; write it after --, as in 'perfwrap -- ./bench', or use -p or -a"},
         {attached && options->system_wide, "-a counts everything already; leave -p and -t out"},
-        {options->scope == SCOPE_THREAD && (attached || options->system_wide || unmarked),
+        {options->scope == SCOPE_THREAD && (kind != TARGET_COMMAND || unmarked),
          "--scope thread needs a command's marks, so not -p, -t, -a or other --edges"},
         {options->agent && (attached || !has_command),
          "--agent needs a command to be preloaded into, so not -p or -t"},

@@ -69,6 +69,7 @@ static bool usage_take_over(const struct access *access, struct event *event)
     if (access->system_wide || access->sampling ||
         !(event->planned.usage = usage_field_find(event)))
         return false;
+    event->planned.source = SOURCE_RUSAGE;
     xreplace(&event->planned.info.source, "getrusage");
     array_free(&event->encodings);
     return true;

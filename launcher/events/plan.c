@@ -130,6 +130,14 @@ int plan_build(struct plan *plan, const struct plan_request *request, struct err
     return status;
 }
 
+bool plan_has(const struct plan *plan, enum group_kind kind)
+{
+    ARRAY_EACH (group, &plan->groups)
+        if (group->kind == kind)
+            return true;
+    return false;
+}
+
 void plan_free(struct plan *plan)
 {
     ARRAY_EACH (event, &plan->events)

@@ -27,12 +27,16 @@ enum usage_field {
     USAGE_FIELDS,
 };
 
+/* Which source counts an event: see capture/count_source.h. Only perf events are in groups. */
+enum source_kind { SOURCE_PERF, SOURCE_RUSAGE };
+
 struct plan_event {
     struct metric_info info; /* counted, or why not; such an event is in no group */
     double scale;            /* from the raw count to the unit */
     bool named;              /* with -e, --group or --per */
-    enum usage_field usage;  /* such an event is in no group either */
-    char *symbol;            /* of entry/SYMBOL/, or NULL */
+    enum source_kind source;
+    enum usage_field usage; /* for SOURCE_RUSAGE */
+    char *symbol;           /* of entry/SYMBOL/, or NULL */
 };
 
 #define PLAN_NO_EVENT SIZE_MAX
@@ -74,6 +78,7 @@ struct plan {
 
 /* Fails only for what the user must correct. An event that this machine lacks gets its reason. */
 int plan_build(struct plan *plan, const struct plan_request *request, struct error *error);
+bool plan_has(const struct plan *plan, enum group_kind kind);
 void plan_free(struct plan *plan);
 
 /* The same for a machine that may be made up: see machine.h. */

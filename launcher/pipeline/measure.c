@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/procfs.h"
 #include "base/text.h"
-#include "capture/channels.h"
 #include "model/limits.h"
 #include "pipeline/live_run.h"
 #include "pipeline/provenance.h"
@@ -16,28 +15,42 @@
 struct series_state {
     const struct measure_options *options;
     struct signals signals;
-    struct control_fifo remote;
-    id_list cpus;
+    struct control_fifo fifo;
+    struct target target;
+    id_list online_cpus;
     struct live_setup *setups;
     size_t count;
 };
 
-static int cpus_choose(struct series_state *state, struct error *error)
+struct target measure_target(const struct measure_options *options)
 {
-    const struct measure_options *options = state->options;
-    if (!options->system_wide && !options->cpus.count)
+    struct target target = {.kind = options->system_wide ? TARGET_SYSTEM : TARGET_COMMAND,
+                            .inheritance = INHERIT_ALL,
+                            .pids = &options->pids,
+                            .tids = &options->tids,
+                            .cpus = &options->cpus};
+    if (options->pids.count || options->tids.count)
+        target.kind = TARGET_ATTACHED;
+    if (options->no_inherit)
+        target.inheritance =
+            options->tids.count && !options->pids.count ? INHERIT_NOTHING : INHERIT_THREADS;
+    return target;
+}
+
+static int cpus_choose(struct target *target, id_list *online, struct error *error)
+{
+    if (target->kind != TARGET_SYSTEM && !target->cpus->count)
         return 0;
-    id_list online = {0};
-    char *text = procfs_list_online_cpus(&online);
-    int outcome =
-        text ? 0 : error_set(error, "cannot tell which CPUs are online; mount sysfs on /sys");
-    ARRAY_EACH (cpu, options->cpus.count ? &options->cpus : &online) {
-        if (outcome == 0 && !id_list_has(&online, *cpu))
+    char *text = procfs_list_online_cpus(online);
+    if (!text)
+        return error_set(error, "cannot tell which CPUs are online; mount sysfs on /sys");
+    int outcome = 0;
+    ARRAY_EACH (cpu, target->cpus)
+        if (outcome == 0 && !id_list_has(online, *cpu))
             outcome =
                 error_set(error, "--cpu: there is no CPU %d; those online are %s", *cpu, text);
-        *array_push(&state->cpus) = *cpu;
-    }
-    array_free(&online);
+    if (!target->cpus->count)
+        target->cpus = online;
     free(text);
     return outcome;
 }
@@ -107,14 +120,15 @@ static int strict_check_result(const struct live_setup *setup, struct error *err
     return 0;
 }
 
-static int plan_make(struct live_setup *setup, struct error *error)
+static int plan_make(struct live_setup *setup, enum target_kind kind, struct error *error)
 {
     const struct measure_options *options = setup->options;
-    bool follows_command =
-        setup->path && !options->system_wide && !options->pids.count && !options->tids.count;
-    struct plan_request request = {&options->events, options->rules.per, options->detailed,
-                                   options->no_multiplex, options->system_wide};
-    if (follows_command && workload_changes_identity(setup->path))
+    struct plan_request request = {.lists = &options->events,
+                                   .per = options->rules.per,
+                                   .detailed = options->detailed,
+                                   .no_multiplex = options->no_multiplex,
+                                   .system_wide = kind == TARGET_SYSTEM};
+    if (kind == TARGET_COMMAND && workload_changes_identity(setup->path))
         request.forbidden = "the kernel stops counting in a program that is set-uid, set-gid or "
                             "unreadable, and it makes no marks; run perfwrap as its owner";
     sampling_reserve(setup->sampling, true);
@@ -123,7 +137,7 @@ static int plan_make(struct live_setup *setup, struct error *error)
     if (status < 0)
         return -1;
     ARRAY_EACH (event, &setup->plan.events)
-        if (event->symbol && options->system_wide)
+        if (event->symbol && kind == TARGET_SYSTEM)
             return error_set(error, "%s needs a program to look in; leave -a out", event->info.key);
     if (request.forbidden)
         result_warn(&setup->subject->result, "%s", request.forbidden);
@@ -147,32 +161,26 @@ static int setup_prepare(struct series_state *state, struct live_setup *setup, s
     setup->rules = options->rules;
     setup->rules.name = setup->name;
     if (sampling_create(&setup->sampling, &options->sampling, &setup->rules, error) < 0 ||
-        plan_make(setup, error) < 0)
+        plan_make(setup, state->target.kind, error) < 0)
         return -1;
     provenance_record(&subject->result, &subject->command, &options->labels);
-    setup->request = (struct capture_request){.plan = &setup->plan,
-                                              .path = setup->path,
-                                              .command = &subject->command,
-                                              .pids = &options->pids,
-                                              .tids = &options->tids,
-                                              .cpus = &state->cpus,
-                                              .system_wide = options->system_wide,
-                                              .no_inherit = options->no_inherit,
-                                              .thread_scope = options->scope == SCOPE_THREAD,
-                                              .no_marks = options->rules.edges == EDGES_CLIPPED ||
-                                                          options->rules.edges == EDGES_PROCESS,
-                                              .preload = options->agent,
-                                              .rows = options->rules.verbose,
-                                              .interval_ns = options->interval_ns,
-                                              .delay_ns = options->rules.delay_ns,
-                                              .length_ns = options->rules.length_ns,
-                                              .signals = &state->signals,
-                                              .remote = &state->remote,
-                                              .remote_starts_disabled = options->start_disabled,
-                                              .remote_name = setup->name,
-                                              .find = lookup_function};
-    setup->request.thread_windows =
-        options->agent && !options->scope_given && !options->no_multiplex;
+    setup->request = (struct capture_request){
+        .plan = &setup->plan,
+        .target = state->target,
+        .path = setup->path,
+        .command = &subject->command,
+        .thread_scope = options->scope == SCOPE_THREAD,
+        .thread_windows = options->agent && !options->scope_given && !options->no_multiplex,
+        .no_marks = options->rules.edges == EDGES_CLIPPED || options->rules.edges == EDGES_PROCESS,
+        .preload = options->agent,
+        .shares = options->rules.verbose,
+        .interval_ns = options->interval_ns,
+        .range = time_range_from(options->rules.delay_ns, options->rules.length_ns),
+        .signals = &state->signals,
+        .fifo = &state->fifo,
+        .starts_disabled = options->start_disabled,
+        .name = setup->name,
+        .find = lookup_function};
     return 0;
 }
 
@@ -227,18 +235,21 @@ static void setup_free(struct live_setup *setup)
 int measure_subjects(const struct measure_options *options, struct subject *subjects, size_t count,
                      void (*progress)(const struct measure_progress *), struct error *error)
 {
-    struct series_state state = {
-        .options = options, .setups = xcalloc(count, sizeof *state.setups), .count = count};
+    struct series_state state = {.options = options,
+                                 .target = measure_target(options),
+                                 .setups = xcalloc(count, sizeof *state.setups),
+                                 .count = count};
     state.signals.fd = -1;
     for (size_t i = 0; i < count; i++) {
         result_init(&subjects[i].result);
         subjects[i].status = 0;
-        state.setups[i] = (struct live_setup){options, &subjects[i]};
+        state.setups[i] = (struct live_setup){.options = options, .subject = &subjects[i]};
     }
-    /* The remote comes first, while only the user's descriptors are open. */
+    /* The FIFO comes first, while only the user's descriptors are open. */
     int outcome = 0;
-    if (control_fifo_open(&state.remote, options->control, error) < 0 ||
-        signals_take(&state.signals, error) < 0 || cpus_choose(&state, error) < 0)
+    if (control_fifo_open(&state.fifo, options->control, error) < 0 ||
+        signals_take(&state.signals, error) < 0 ||
+        cpus_choose(&state.target, &state.online_cpus, error) < 0)
         outcome = -1;
     for (size_t i = 0; i < count && outcome == 0; i++)
         outcome = setup_prepare(&state, &state.setups[i], error);
@@ -256,8 +267,8 @@ int measure_subjects(const struct measure_options *options, struct subject *subj
     for (size_t i = 0; i < count; i++)
         setup_free(&state.setups[i]);
     free(state.setups);
-    array_free(&state.cpus);
-    control_fifo_close(&state.remote);
+    array_free(&state.online_cpus);
+    control_fifo_close(&state.fifo);
     fd_close(&state.signals.fd);
     return outcome < 0 ? -1 : 0;
 }

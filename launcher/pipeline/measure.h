@@ -24,6 +24,9 @@ struct measure_options {
     struct sampling_options sampling;
 };
 
+/* What the options say to count. */
+struct target measure_target(const struct measure_options *options);
+
 /* One command and what became of it. */
 struct subject {
     string_list command; /* empty when only attaching */

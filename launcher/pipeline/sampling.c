@@ -65,12 +65,11 @@ static void benchmark_publish(void *context, const struct sampled_data *data,
     }
 }
 
-static int run_open(void *context, const struct capture_target *target, int *wake_fd,
-                    struct error *error)
+static int run_open(void *context, const struct target *target, int *wake_fd, struct error *error)
 {
     struct sampling *sampling = context;
     run_forget(sampling);
-    sampling->system_wide = target->system_wide;
+    sampling->system_wide = target->kind == TARGET_SYSTEM;
     if (task_stream_open(&sampling->stream, &sampling->plan, target, wake_fd, error) == 0)
         return 0;
     run_forget(sampling);

@@ -9,8 +9,9 @@
 static bool taken_from_usage(const char *key, enum usage_field field)
 {
     const struct plan_event *event = fake_event(key);
-    return event->usage == field && event->info.status == METRIC_COUNTED &&
-           strcmp(event->info.source, "getrusage") == 0 && !fake_group(key, 0);
+    return event->source == SOURCE_RUSAGE && event->usage == field &&
+           event->info.status == METRIC_COUNTED && strcmp(event->info.source, "getrusage") == 0 &&
+           !fake_group(key, 0);
 }
 
 TEST(without_privilege_nothing_reads_a_false_zero)

@@ -9,34 +9,34 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-struct agent_client *agent_clients_admit(struct agent_clients *writers, pid_t pid,
+struct agent_client *agent_clients_admit(struct agent_clients *clients, pid_t pid,
                                          const struct control_request *request)
 {
-    ARRAY_EACH (writer, &writers->live) {
-        if (writer->pid != pid || writer->gone)
+    ARRAY_EACH (client, &clients->live) {
+        if (client->pid != pid || client->gone)
             continue;
-        if (writer->request.image != request->image)
-            writer->gone = true;
-        else if (writer->request.copy == request->copy)
-            return writer;
+        if (client->request.image != request->image)
+            client->gone = true;
+        else if (client->request.copy == request->copy)
+            return client;
     }
-    struct agent_client *writer = array_push(&writers->live);
-    *writer = (struct agent_client){++writers->issued, pid, (int)syscall(SYS_pidfd_open, pid, 0),
+    struct agent_client *client = array_push(&clients->live);
+    *client = (struct agent_client){++clients->issued, pid, (int)syscall(SYS_pidfd_open, pid, 0),
                                     *request};
-    return writer;
+    return client;
 }
 
-static int number_compare(const void *number, const void *writer)
+static int number_compare(const void *number, const void *client)
 {
-    uint32_t a = *(const uint32_t *)number, b = ((const struct agent_client *)writer)->number;
+    uint32_t a = *(const uint32_t *)number, b = ((const struct agent_client *)client)->number;
     return (a > b) - (a < b);
 }
 
-struct agent_client *agent_clients_find(const struct agent_clients *writers, uint32_t number)
+struct agent_client *agent_clients_find(const struct agent_clients *clients, uint32_t number)
 {
-    if (!writers->live.count)
+    if (!clients->live.count)
         return NULL;
-    return bsearch(&number, writers->live.items, writers->live.count, sizeof *writers->live.items,
+    return bsearch(&number, clients->live.items, clients->live.count, sizeof *clients->live.items,
                    number_compare);
 }
 
@@ -47,35 +47,35 @@ static bool process_is_gone(pid_t pid)
     return !procfs_process_alive(pid) && errno != EMFILE && errno != ENFILE;
 }
 
-bool agent_clients_check(struct agent_clients *writers)
+bool agent_clients_check(struct agent_clients *clients)
 {
     /* poll refuses more entries than there can be descriptors, even unused ones. */
-    struct pollfd *polls = xcalloc(writers->live.count, sizeof *polls), *next = polls;
-    ARRAY_EACH (writer, &writers->live)
-        if (writer->pidfd >= 0)
-            *next++ = (struct pollfd){writer->pidfd, POLLIN};
+    struct pollfd *polls = xcalloc(clients->live.count, sizeof *polls), *next = polls;
+    ARRAY_EACH (client, &clients->live)
+        if (client->pidfd >= 0)
+            *next++ = (struct pollfd){client->pidfd, POLLIN};
     poll(polls, (nfds_t)(next - polls), 0);
     next = polls;
     bool any = false;
-    ARRAY_EACH (writer, &writers->live) {
-        writer->gone |= writer->pidfd >= 0 ? next++->revents != 0 : process_is_gone(writer->pid);
-        any |= writer->gone;
+    ARRAY_EACH (client, &clients->live) {
+        client->gone |= client->pidfd >= 0 ? next++->revents != 0 : process_is_gone(client->pid);
+        any |= client->gone;
     }
     free(polls);
     return any;
 }
 
-void agent_clients_remove(struct agent_clients *writers, struct agent_client *writer)
+void agent_clients_remove(struct agent_clients *clients, struct agent_client *client)
 {
-    fd_close(&writer->pidfd);
-    size_t after = (size_t)(array_last(&writers->live) - writer);
-    memmove(writer, writer + 1, after * sizeof *writer);
-    writers->live.count--;
+    fd_close(&client->pidfd);
+    size_t after = (size_t)(array_last(&clients->live) - client);
+    memmove(client, client + 1, after * sizeof *client);
+    clients->live.count--;
 }
 
-void agent_clients_free(struct agent_clients *writers)
+void agent_clients_free(struct agent_clients *clients)
 {
-    ARRAY_EACH (writer, &writers->live)
-        fd_close(&writer->pidfd);
-    array_free(&writers->live);
+    ARRAY_EACH (client, &clients->live)
+        fd_close(&client->pidfd);
+    array_free(&clients->live);
 }

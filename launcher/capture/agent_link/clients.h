@@ -23,14 +23,14 @@ struct agent_clients {
     uint32_t issued;
 };
 
-/* The same writer for a process that attaches again; a new one, and the end of the old, after an
+/* The same client for a process that attaches again; a new one, and the end of the old, after an
  * exec. */
-struct agent_client *agent_clients_admit(struct agent_clients *writers, pid_t pid,
+struct agent_client *agent_clients_admit(struct agent_clients *clients, pid_t pid,
                                          const struct control_request *request);
-struct agent_client *agent_clients_find(const struct agent_clients *writers, uint32_t number);
+struct agent_client *agent_clients_find(const struct agent_clients *clients, uint32_t number);
 
-/* Sets gone on those whose process has ended. Returns whether any writer is gone. */
-bool agent_clients_check(struct agent_clients *writers);
+/* Sets gone on those whose process has ended. Returns whether any client is gone. */
+bool agent_clients_check(struct agent_clients *clients);
 
-void agent_clients_remove(struct agent_clients *writers, struct agent_client *writer);
-void agent_clients_free(struct agent_clients *writers);
+void agent_clients_remove(struct agent_clients *clients, struct agent_client *client);
+void agent_clients_free(struct agent_clients *clients);

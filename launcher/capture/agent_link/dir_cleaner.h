@@ -1,19 +1,19 @@
-/* A process that cleans up after the launcher, should that be killed. */
+/* A process that removes the socket directory if the launcher is killed. */
 #pragma once
 
 #include <sys/types.h>
 
 struct dir_cleaner {
-    pid_t pid; /* 0 or less: there is none */
-    int lifeline[2];
-    void (*chore)(const char *path);
+    pid_t pid;       /* 0 or less: there is none */
+    int pipe_fds[2]; /* its read end sees end of file when the launcher dies */
+    void (*remove)(const char *path);
     const char *path;
     char *stack;
 };
 
-/* The chore may only make system calls. The janitor and the path must stay where they are. */
-void dir_cleaner_start(struct dir_cleaner *dir_cleaner, void (*chore)(const char *path),
+/* remove may only make system calls. The process uses the struct and the path in place. */
+void dir_cleaner_start(struct dir_cleaner *dir_cleaner, void (*remove)(const char *path),
                        const char *path);
 
-/* Ends it with its chore undone. */
+/* Kills the process, which then removes nothing. */
 void dir_cleaner_stop(struct dir_cleaner *dir_cleaner);

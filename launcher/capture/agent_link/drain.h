@@ -1,18 +1,21 @@
-/* Drains the ring into a sink, and tells it of each writer's end at the right place in between. */
+/* Drains the ring into the run's sink, with each client's exit in order among the marks. */
 #pragma once
 
 #include "capture/agent_link/mark_decoder.h"
-#include "capture/sink.h"
 
 struct ring_drain {
     struct ring_reader reader;
-    struct agent_clients writers;
+    struct agent_clients clients;
     struct mark_decoder decoder;
-    const struct capture_sink *sink;
+    struct run_context *run;
     bool damaged;    /* the page was written over: nothing more is taken from it */
-    bool calibrated; /* some writer has got through its rehearsal */
-    bool blocked;    /* by a live writer's unfinished slot */
+    bool calibrated; /* some client has got through its rehearsal */
+    bool blocked;    /* by a live client's unfinished slot */
 };
 
+struct ring_drain *ring_drain_create(struct run_context *run, const count_sources *sources,
+                                     struct control_page *page, const struct control_reply *reply);
+void ring_drain_free(struct ring_drain *drain);
+
 /* With last, the run is over, and no unfinished slot is waited for. */
-void ring_drain_run(struct ring_drain *inbox, bool last);
+void ring_drain_run(struct ring_drain *drain, bool last);

@@ -1,76 +1,55 @@
 #include "capture/agent_link/handshake.h"
 
+#include "capture/agent_link/ring_reader.h"
+
 #include <string.h>
-#include <sys/ioctl.h>
-#include <sys/param.h>
 #include <sys/socket.h>
 
-static bool terms_fit(const struct mark_decoder *decoder)
-{
-    size_t own_counters = 0, own_groups = decoder->own ? decoder->own->slots.count : 0;
-    for (size_t i = 0; i < own_groups; i++)
-        own_counters += decoder->own->slots.items[i].group->members.count;
-    size_t words = RECORD_HEAD_WORDS + mark_decoder_reading_words(decoder, decoder->tree) +
-                   mark_decoder_reading_words(decoder, decoder->own) + CONTROL_TEXT_MAX_BYTES / 8;
-    return MAX(decoder->tree->slots.count, own_groups) <= CONTROL_GROUPS_MAX &&
-           own_counters <= CONTROL_COUNTERS_MAX && words <= RECORD_MAX_WORDS;
-}
+enum { READING_WORDS_MAX = RECORD_MAX_WORDS - RECORD_HEAD_WORDS - CONTROL_TEXT_MAX_BYTES / 8 };
 
-static void own_counters_add(struct control_reply *reply, const struct counters *counters,
-                             const struct read_slot *slot)
+struct handshake *handshake_create(const struct run_context *run, const count_sources *sources,
+                                   int page_fd)
 {
-    for (size_t i = 0; i < slot->group->members.count; i++) {
-        struct control_counter *counter = &reply->counters[reply->counter_count++];
-        struct perf_event_attr attr = counters_attr(counters, slot->group, i);
-        attr.size = MIN(sizeof attr, sizeof counter->attr);
-        memcpy(counter->attr, &attr, attr.size);
-        counter->cpu = slot->cpu;
-        counter->leads = i == 0;
+    struct handshake *handshake = xcalloc(1, sizeof *handshake);
+    struct control_reply *reply = &handshake->reply;
+    handshake->fds[0] = page_fd;
+    bool fits = true;
+    ARRAY_EACH (source, sources)
+        fits &= (*source)->handshake(*source, reply, handshake->fds + 1);
+    if (!fits || reply->tree_words + reply->own_words > READING_WORDS_MAX) {
+        *reply = (struct control_reply){.flags = CONTROL_NO_MARKS};
+        if (!run->request->no_marks)
+            run_context_warn(run,
+                             "marks were ignored: a mark can read at most %d counter groups; count "
+                             "fewer CPUs or events",
+                             CONTROL_GROUPS_MAX);
     }
-}
-
-bool handshake_compose(struct control_reply *reply, const struct counters *counters,
-                       const struct mark_decoder *decoder)
-{
     reply->magic = CONTROL_MAGIC;
     reply->version = CONTROL_VERSION;
-    if (!terms_fit(decoder)) {
-        reply->flags = CONTROL_NO_MARKS;
-        return false;
-    }
-    reply->flags = (decoder->usage ? CONTROL_USAGE : 0) |
-                   (decoder->tree->slots.count ? 0 : CONTROL_CPU_CLOCK) |
-                   (counters->inheritance == INHERIT_ALL ? CONTROL_CHILDREN : 0);
-    reply->tree_words = (uint32_t)mark_decoder_reading_words(decoder, decoder->tree);
-    reply->own_words = (uint32_t)mark_decoder_reading_words(decoder, decoder->own);
-    ARRAY_EACH (slot, &decoder->tree->slots) {
-        struct control_group *group = &reply->groups[reply->group_count++];
-        ioctl(slot->fd, PERF_EVENT_IOC_ID, &group->id);
-        group->words = read_slot_words(slot);
-    }
-    for (size_t i = 0; decoder->own && i < decoder->own->slots.count; i++)
-        own_counters_add(reply, counters, &decoder->own->slots.items[i]);
-    return true;
+    reply->flags |= (run->request->no_marks ? CONTROL_NO_MARKS : 0) |
+                    (run->request->thread_scope ? CONTROL_THREAD_SCOPE : 0);
+    return handshake;
 }
 
-void handshake_send(int fd, const struct control_reply *reply, int page_fd,
-                    const struct read_layout *tree)
+void handshake_send(struct handshake *handshake, int fd, uint32_t client, uint32_t flags)
 {
-    int fds[CONTROL_GROUPS_MAX + 1] = {page_fd};
-    for (size_t i = 0; i < reply->group_count; i++)
-        fds[i + 1] = tree->slots.items[i].fd;
-    size_t fds_bytes = (reply->group_count + 1) * sizeof *fds;
+    struct control_reply *reply = &handshake->reply;
+    uint32_t common_flags = reply->flags;
+    reply->flags |= flags;
+    reply->writer = client;
+    size_t fds_bytes = (reply->group_count + 1) * sizeof(int);
     union {
         struct cmsghdr header;
-        char space[CMSG_SPACE(sizeof fds)];
+        char space[CMSG_SPACE(sizeof handshake->fds)];
     } control = {.space = {0}};
     control.header = (struct cmsghdr){CMSG_LEN(fds_bytes), SOL_SOCKET, SCM_RIGHTS};
-    memcpy(control.space + CMSG_LEN(0), fds, fds_bytes);
-    struct iovec part = {(void *)reply, offsetof(struct control_reply, counters) +
-                                            reply->counter_count * sizeof *reply->counters};
+    memcpy(control.space + CMSG_LEN(0), handshake->fds, fds_bytes);
+    struct iovec part = {reply, offsetof(struct control_reply, counters) +
+                                    reply->counter_count * sizeof *reply->counters};
     struct msghdr message = {.msg_iov = &part,
                              .msg_iovlen = 1,
                              .msg_control = &control,
                              .msg_controllen = CMSG_SPACE(fds_bytes)};
     sendmsg(fd, &message, MSG_NOSIGNAL | MSG_DONTWAIT);
+    reply->flags = common_flags;
 }

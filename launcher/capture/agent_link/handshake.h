@@ -1,14 +1,16 @@
 /* The reply to an agent's request: which counters to read, and which to open. */
 #pragma once
 
-#include "capture/agent_link/mark_decoder.h"
-#include "capture/counters/counters.h"
+#include "capture/count_source.h"
 
-/* Fills in all but the writer. Gives false, and terms without counters, where they would not fit.
- */
-bool handshake_compose(struct control_reply *reply, const struct counters *counters,
-                       const struct mark_decoder *decoder);
+struct handshake {
+    struct control_reply reply;
+    int fds[1 + CONTROL_GROUPS_MAX]; /* the page's, and then each group's */
+};
 
-/* Sends them with the page and the groups' descriptors. */
-void handshake_send(int fd, const struct control_reply *reply, int page_fd,
-                    const struct read_layout *tree);
+/* Asks each source what agents are to read. If that does not fit, agents are told not to mark. */
+struct handshake *handshake_create(const struct run_context *run, const count_sources *sources,
+                                   int page_fd);
+
+/* flags are added for this client alone. */
+void handshake_send(struct handshake *handshake, int fd, uint32_t client, uint32_t flags);

@@ -3,7 +3,6 @@
 #include "model/limits.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #define SAME(a, b) ((int)(a) == (int)(b))
 _Static_assert(SAME(RECORD_DISCARD, MARK_DISCARD) && SAME(RECORD_THREAD_EXIT, MARK_THREAD_EXIT) &&
@@ -17,84 +16,57 @@ _Static_assert(SAME(RECORD_DISCARD, MARK_DISCARD) && SAME(RECORD_THREAD_EXIT, MA
 
 #define MARK_FLAGS (RECORD_WARMUP | RECORD_PAUSED | RECORD_TREE | RECORD_REHEARSAL | RECORD_UNREAD)
 
-size_t mark_decoder_reading_words(const struct mark_decoder *decoder,
-                                  const struct read_layout *layout)
+void mark_decoder_init(struct mark_decoder *decoder, const struct run_context *run,
+                       const count_sources *sources, size_t tree_words)
 {
-    return layout ? layout->words + (decoder->usage ? USAGE_WORDS : 0) : 0;
+    *decoder = (struct mark_decoder){
+        .run = run,
+        .sources = sources,
+        .tree_words = tree_words,
+        .counts = xcalloc(run->request->plan->events.count, sizeof(struct count))};
 }
 
-static struct usage usage_of(const uint64_t *words)
-{
-    return (struct usage){{[USAGE_CPU_NS] = words[USAGE_WORD_CPU_NS],
-                           [USAGE_MINOR_FAULTS] = words[USAGE_WORD_MINOR],
-                           [USAGE_MAJOR_FAULTS] = words[USAGE_WORD_MAJOR],
-                           [USAGE_SWITCHES] = words[USAGE_WORD_SWITCHES]}};
-}
-
-/* Each process has its own getrusage counts, while windows of the tree need one running total. */
-static struct usage tree_usage_advance(struct mark_decoder *decoder, struct agent_client *writer,
-                                       const struct usage *reading)
-{
-    struct usage total = decoder->tree_usage;
-    for (int i = 0; i < USAGE_FIELDS; i++) {
-        uint64_t highest = MAX(writer->usage.fields[i], reading->fields[i]);
-        if (writer->depth)
-            decoder->tree_usage.fields[i] += highest - writer->usage.fields[i];
-        total.fields[i] = decoder->tree_usage.fields[i];
-        writer->usage.fields[i] = highest;
-    }
-    return total;
-}
-
-static void depth_follow(struct mark_decoder *decoder, struct agent_client *writer,
+static void depth_follow(struct mark_decoder *decoder, struct agent_client *client,
                          const struct mark *mark)
 {
     enum mark_kind kind = mark->kind;
-    decoder->open_writers -= writer->depth > 0;
-    writer->depth += kind == MARK_BEGIN;
+    decoder->open_clients -= client->depth > 0;
+    client->depth += kind == MARK_BEGIN;
     uint64_t closed =
         kind == MARK_THREAD_EXIT ? mark->ops : kind == MARK_END || kind == MARK_DISCARD;
-    writer->depth -= MIN(writer->depth, closed);
-    decoder->open_writers += writer->depth > 0;
+    client->depth -= MIN(client->depth, closed);
+    decoder->open_clients += client->depth > 0;
 }
 
 static void readings_decode(struct mark_decoder *decoder, const uint64_t *tree,
-                            struct agent_client *writer, struct mark *mark)
+                            struct agent_client *client, struct mark *mark)
 {
-    const uint64_t *own = tree + mark_decoder_reading_words(decoder, decoder->tree);
-    bool is_own = mark->flags & MARK_THREAD;
-    memset(decoder->counts, 0, decoder->plan->events.count * sizeof *decoder->counts);
+    memset(decoder->counts, 0, decoder->run->request->plan->events.count * sizeof(struct count));
+    struct agent_reading reading = {.tree = tree,
+                                    .own = mark->flags & MARK_THREAD ? tree + decoder->tree_words
+                                                                     : NULL,
+                                    .client = client,
+                                    .others_marking = decoder->open_clients > (client->depth > 0),
+                                    .counts = decoder->counts};
+    ARRAY_EACH (source, decoder->sources)
+        (*source)->decode(*source, &reading, mark);
     mark->counts = decoder->counts;
-    mark->tree_cpu_ns = read_layout_fold(decoder->tree, tree, is_own ? NULL : decoder->counts);
-    mark->own_cpu_ns = is_own ? read_layout_fold(decoder->own, own, decoder->counts) : 0;
-    if (!decoder->usage)
-        return;
-    struct usage usage = usage_of(tree + decoder->tree->words);
-    mark->tree_cpu_ns += usage.fields[USAGE_CPU_NS];
-    if (is_own) {
-        usage = usage_of(own + decoder->own->words);
-        mark->own_cpu_ns += usage.fields[USAGE_CPU_NS];
-    } else {
-        usage = tree_usage_advance(decoder, writer, &usage);
-        if (decoder->open_writers > (writer->depth > 0))
-            mark->disturbances |= DISTURBED_BY_PROCESSES;
-    }
-    usage_store(&usage, decoder->plan, decoder->counts);
 }
 
 struct mark mark_decoder_decode(struct mark_decoder *decoder, const struct ring_record *record,
-                                struct agent_client *writer)
+                                struct agent_client *client)
 {
     const struct control_record *head = &record->head;
-    unsigned flags = MARK_FLAGS | (decoder->own ? RECORD_THREAD : 0);
+    unsigned flags = MARK_FLAGS | (decoder->run->thread_readings ? RECORD_THREAD : 0);
+    int64_t origin_ns = decoder->run->origin_ns;
     struct mark mark = {
         .kind = (enum mark_kind)head->kind,
         .flags = head->kind < RECORD_RESTART ? head->flags & flags : 0,
         .disturbances = (head->flags & RECORD_STALLED ? DISTURBED_BY_STALL : 0) |
                         (head->flags & RECORD_REATTACHED ? DISTURBED_BY_SETUP : 0),
-        .writer = writer->number,
+        .writer = client->number,
         .tid = MAX(1, head->tid),
-        .time_ns = MIN(MAX(head->time_ns, decoder->origin_ns), TIME_MAX_NS) - decoder->origin_ns,
+        .time_ns = MIN(MAX(head->time_ns, origin_ns), TIME_MAX_NS) - origin_ns,
         .ops = head->ops,
         .progress = progress_decode(head->progress),
         .text = record->text,
@@ -104,13 +76,20 @@ struct mark mark_decoder_decode(struct mark_decoder *decoder, const struct ring_
         mark.calls_before[call] = head->calls[0][call];
         mark.calls_after[call] = head->calls[1][call];
     }
-    if (head->kind < RECORD_RESTART && !(head->flags & RECORD_UNREAD))
-        readings_decode(decoder, record->readings, writer, &mark);
-    depth_follow(decoder, writer, &mark);
+    if (head->kind < RECORD_RESTART && !decoder->tree_words)
+        mark.flags |= MARK_UNREAD;
+    if (head->kind < RECORD_RESTART && !(mark.flags & MARK_UNREAD))
+        readings_decode(decoder, record->readings, client, &mark);
+    depth_follow(decoder, client, &mark);
     return mark;
 }
 
-void mark_decoder_writer_exit(struct mark_decoder *decoder, const struct agent_client *writer)
+void mark_decoder_client_exit(struct mark_decoder *decoder, const struct agent_client *client)
 {
-    decoder->open_writers -= writer->depth > 0;
+    decoder->open_clients -= client->depth > 0;
+}
+
+void mark_decoder_free(struct mark_decoder *decoder)
+{
+    free(decoder->counts);
 }

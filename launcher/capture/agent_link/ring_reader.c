@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-void ring_page_init(struct control_page *page)
+void ring_reader_init(struct ring_reader *reader, struct control_page *page, size_t reading_words)
 {
+    *reader = (struct ring_reader){.page = page, .reading_words = reading_words};
     page->magic = CONTROL_MAGIC;
     page->progress = CONTROL_MAGIC;
     page->version = CONTROL_VERSION;

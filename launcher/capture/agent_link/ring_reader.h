@@ -31,7 +31,8 @@ enum ring_outcome {
     RING_DAMAGED,
 };
 
-void ring_page_init(struct control_page *page);
+/* Also writes the head of the new page. */
+void ring_reader_init(struct ring_reader *reader, struct control_page *page, size_t reading_words);
 
 /* The position up to which slots have been claimed. If the page is damaged it gives false, and as
  * far as the claims themselves lead: their records can still prove that they are whole. */

@@ -11,29 +11,19 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-PRINTF_LIKE(2, 3)
-static void agents_warn(const struct agent_server *agents, const char *format, ...)
+static int poll_add(const struct agent_server *server, int fd)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
-    va_end(arguments);
-    agents->terms.sink->warning(agents->terms.sink->context, text);
-    free(text);
-}
-
-static int poll_add(const struct agent_server *agents, int fd)
-{
-    return epoll_ctl(agents->poll_fd, EPOLL_CTL_ADD, fd,
+    return epoll_ctl(server->poll_fd, EPOLL_CTL_ADD, fd,
                      &(struct epoll_event){.events = EPOLLIN, .data.fd = fd});
 }
 
-int agent_server_open(struct agent_server *agents, int listen_fd,
-                      const struct agent_server_setup *terms, struct error *error)
+int agent_server_open(struct agent_server *server, int listen_fd, struct run_context *run,
+                      const count_sources *sources, struct error *error)
 {
-    *agents = (struct agent_server){.terms = *terms, .listen_fd = listen_fd, .page_fd = -1};
-    agents->poll_fd = epoll_create1(EPOLL_CLOEXEC);
-    if (agents->poll_fd < 0 || poll_add(agents, listen_fd) < 0)
+    *server = (struct agent_server){
+        .run = run, .sources = sources, .listen_fd = listen_fd, .page_fd = -1};
+    server->poll_fd = epoll_create1(EPOLL_CLOEXEC);
+    if (server->poll_fd < 0 || poll_add(server, listen_fd) < 0)
         return error_set(error, "cannot wait for marks: %s; check ulimit -n", strerror(errno));
     return 0;
 }
@@ -49,145 +39,115 @@ static struct control_page *page_create(int *fd)
     return page == MAP_FAILED ? NULL : page;
 }
 
-static struct mark_decoder decoder_make(struct agent_server *agents)
-{
-    const struct counters *counters = agents->terms.counters;
-    size_t event_count = counters->plan->events.count;
-    struct mark_decoder decoder = {.plan = counters->plan,
-                                   .tree = &counters->layout,
-                                   .usage = !counters->layout.slots.count,
-                                   .origin_ns = *agents->terms.origin_ns,
-                                   .counts = xcalloc(event_count, sizeof *decoder.counts)};
-    ARRAY_EACH (event, &counters->plan->events)
-        decoder.usage |= event->usage != USAGE_NONE;
-    if (agents->terms.thread_scope || agents->terms.thread_windows) {
-        counters_lay_out(counters, &agents->own, 0, ~GROUP_KIND(GROUP_UNCORE));
-        read_layout_seal(&agents->own, event_count);
-        decoder.own = &agents->own;
-    }
-    return decoder;
-}
-
 /* Most commands never mark, so all this waits for the first that does. */
-static bool inbox_create(struct agent_server *agents)
+static bool ring_create(struct agent_server *server)
 {
-    struct control_page *page = page_create(&agents->page_fd);
-    if (!page) {
-        agents_warn(agents,
-                    "marks were refused, since their shared memory could not be made: %s; "
-                    "check ulimit -n and -f",
-                    strerror(errno));
-        fd_close(&agents->page_fd);
+    server->page = page_create(&server->page_fd);
+    if (!server->page) {
+        run_context_warn(server->run,
+                         "marks were refused, since their shared memory could not be made: %s; "
+                         "check ulimit -n and -f",
+                         strerror(errno));
+        fd_close(&server->page_fd);
         return false;
     }
-    ring_page_init(page);
-    struct ring_drain *inbox = agents->inbox = xcalloc(1, sizeof *inbox);
-    inbox->sink = agents->terms.sink;
-    inbox->decoder = decoder_make(agents);
-    agents->reply = xcalloc(1, sizeof *agents->reply);
-    if (!handshake_compose(agents->reply, agents->terms.counters, &inbox->decoder) &&
-        !agents->terms.no_marks)
-        agents_warn(agents,
-                    "marks were ignored: a mark can read at most %d counter groups; count "
-                    "fewer CPUs or events",
-                    CONTROL_GROUPS_MAX);
-    agents->reply->flags |= agents->terms.no_marks ? CONTROL_NO_MARKS : 0;
-    agents->reply->flags |= agents->terms.thread_scope ? CONTROL_THREAD_SCOPE : 0;
-    inbox->reader.page = page;
-    inbox->reader.reading_words = agents->reply->tree_words + agents->reply->own_words;
-    if (doorbell_start(&agents->doorbell, &page->doorbell))
-        poll_add(agents, agents->doorbell.fd);
+    server->handshake = handshake_create(server->run, server->sources, server->page_fd);
+    server->drain =
+        ring_drain_create(server->run, server->sources, server->page, &server->handshake->reply);
+    if (doorbell_start(&server->doorbell, &server->page->doorbell))
+        poll_add(server, server->doorbell.fd);
     return true;
 }
 
-static void request_answer(struct agent_server *agents, int fd,
+static void request_answer(struct agent_server *server, int fd,
                            const struct control_request *request)
 {
     struct ucred peer = {0};
     getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
     if (request->version != CONTROL_VERSION) {
-        agents_warn(agents,
-                    "marks were refused: a program's agent speaks version %u, and this "
-                    "perfwrap version %d; upgrade perfwrap",
-                    request->version, CONTROL_VERSION);
-        agents->refused = true;
+        run_context_warn(server->run,
+                         "marks were refused: a program's agent speaks version %u, and this "
+                         "perfwrap version %d; upgrade perfwrap",
+                         request->version, CONTROL_VERSION);
+        server->refused = true;
         return;
     }
-    if (!agents->inbox && !inbox_create(agents)) {
-        agents->refused = true;
+    if (!server->drain && !ring_create(server)) {
+        server->refused = true;
         return;
     }
-    struct control_reply *reply = agents->reply;
-    uint32_t flags = reply->flags;
-    if (agents->terms.only_pid && peer.pid != agents->terms.only_pid) {
-        agents_warn(agents, "a child process's marks were ignored, since --no-inherit does not "
-                            "count it");
-        reply->flags |= CONTROL_NO_MARKS;
+    const struct run_context *run = server->run;
+    uint32_t flags = server->drain->calibrated ? 0 : CONTROL_CALIBRATE;
+    if (run->target.kind == TARGET_COMMAND && run->target.inheritance != INHERIT_ALL &&
+        !run->request->thread_scope && peer.pid != run->workload.pid) {
+        run_context_warn(server->run,
+                         "a child process's marks were ignored, since --no-inherit does not "
+                         "count it");
+        flags |= CONTROL_NO_MARKS;
     }
-    reply->flags |= agents->inbox->calibrated ? 0 : CONTROL_CALIBRATE;
-    reply->writer = agent_clients_admit(&agents->inbox->writers, peer.pid, request)->number;
-    handshake_send(fd, reply, agents->page_fd, &agents->terms.counters->layout);
-    reply->flags = flags;
+    uint32_t client = agent_clients_admit(&server->drain->clients, peer.pid, request)->number;
+    handshake_send(server->handshake, fd, client, flags);
 }
 
-/* Returns whether the caller is done with. One that says nothing only wanted a sign of life. */
-static bool caller_serve(struct agent_server *agents, int fd)
+/* Returns whether the connection was closed. An agent that sends nothing was only checking that the
+ * launcher is alive. */
+static bool connection_serve(struct agent_server *server, int fd)
 {
     struct control_request request = {0};
     ssize_t got = recv(fd, &request, sizeof request, MSG_DONTWAIT);
     if (got < 0 && errno == EAGAIN)
         return false;
     if (got > 0 && request.magic == CONTROL_MAGIC)
-        request_answer(agents, fd, &request);
-    epoll_ctl(agents->poll_fd, EPOLL_CTL_DEL, fd, NULL);
+        request_answer(server, fd, &request);
+    epoll_ctl(server->poll_fd, EPOLL_CTL_DEL, fd, NULL);
     close(fd);
     return true;
 }
 
-/* A crowd of callers must not take the descriptors that the page and its doorbell will need. */
-static void callers_accept(struct agent_server *agents)
+/* Waiting connections must not take the descriptors that the page and its doorbell will need. */
+static void connections_accept(struct agent_server *server)
 {
-    enum { EARLY_CALLERS_MAX = 4 };
-    while (agents->inbox || agents->callers.count < EARLY_CALLERS_MAX) {
-        int fd = accept4(agents->listen_fd, NULL, NULL, SOCK_CLOEXEC);
+    enum { EARLY_CONNECTIONS_MAX = 4 };
+    while (server->drain || server->pending_fds.count < EARLY_CONNECTIONS_MAX) {
+        int fd = accept4(server->listen_fd, NULL, NULL, SOCK_CLOEXEC);
         if (fd < 0 && errno != EMFILE)
             return;
         if (fd < 0)
             break;
-        if (!caller_serve(agents, fd)) {
-            *array_push(&agents->callers) = fd;
-            poll_add(agents, fd);
+        if (!connection_serve(server, fd)) {
+            *array_push(&server->pending_fds) = fd;
+            poll_add(server, fd);
         }
     }
     /* The listener stays readable until there is room. */
     usleep(1000);
 }
 
-void agent_server_serve(struct agent_server *agents)
+void agent_server_serve(struct agent_server *server)
 {
-    if (agents->doorbell.word)
-        doorbell_clear(&agents->doorbell);
-    /* An earlier process with a caller's pid must be known to be gone. */
-    if (agents->inbox)
-        agent_clients_check(&agents->inbox->writers);
-    for (size_t i = agents->callers.count; i-- > 0;)
-        if (caller_serve(agents, agents->callers.items[i]))
-            agents->callers.items[i] = agents->callers.items[--agents->callers.count];
-    callers_accept(agents);
+    if (server->doorbell.word)
+        doorbell_clear(&server->doorbell);
+    /* Exits are noted first, since a new client may have the pid of an earlier one. */
+    if (server->drain)
+        agent_clients_check(&server->drain->clients);
+    for (size_t i = server->pending_fds.count; i-- > 0;)
+        if (connection_serve(server, server->pending_fds.items[i]))
+            server->pending_fds.items[i] = server->pending_fds.items[--server->pending_fds.count];
+    connections_accept(server);
 }
 
-void agent_server_drain(struct agent_server *agents)
+void agent_server_drain(struct agent_server *server)
 {
-    if (agents->inbox)
-        ring_drain_run(agents->inbox, false);
+    if (server->drain)
+        ring_drain_run(server->drain, false);
 }
 
-uint64_t agent_server_progress(const struct agent_server *agents)
+uint64_t agent_server_progress(const struct agent_server *server)
 {
-    return agents->inbox ? progress_decode(agents->inbox->reader.page->progress) : 0;
+    return server->page ? progress_decode(server->page->progress) : 0;
 }
 
-bool agent_server_finish(struct agent_server *agents)
+bool agent_server_finish(struct agent_server *server)
 {
     static const struct {
         enum control_notice notice;
@@ -199,40 +159,37 @@ bool agent_server_finish(struct agent_server *agents)
                             "ignored; a window belongs to the thread that began it"},
         {NOTICE_GAVE_UP, "a process lost touch with the launcher, and its later marks are missing"},
     };
-    if (!agents->inbox)
-        return !agents->refused;
-    ring_drain_run(agents->inbox, true);
-    struct control_page *page = agents->inbox->reader.page;
-    page->closed = 1;
-    if (agents->inbox->damaged) {
-        agents_warn(agents, "the workload wrote over the control page; later marks and progress "
-                            "are missing. Look for a stray pointer");
+    if (!server->drain)
+        return !server->refused;
+    ring_drain_run(server->drain, true);
+    server->page->closed = 1;
+    if (server->drain->damaged) {
+        run_context_warn(server->run,
+                         "the workload wrote over the control page; later marks and progress "
+                         "are missing. Look for a stray pointer");
         return false;
     }
-    uint32_t raised = page->notices;
+    uint32_t raised = server->page->notices;
     for (size_t i = 0; i < COUNT_OF(notices); i++)
         if (raised & notices[i].notice)
-            agents_warn(agents, "%s", notices[i].text);
-    return !agents->refused && !(raised & NOTICE_GAVE_UP);
+            run_context_warn(server->run, "%s", notices[i].text);
+    return !server->refused && !(raised & NOTICE_GAVE_UP);
 }
 
-void agent_server_close(struct agent_server *agents)
+void agent_server_close(struct agent_server *server)
 {
-    if (!agents->terms.counters)
+    if (!server->run)
         return;
-    doorbell_stop(&agents->doorbell);
-    if (agents->inbox) {
-        munmap(agents->inbox->reader.page, sizeof(struct control_page));
-        agent_clients_free(&agents->inbox->writers);
-        free(agents->inbox->decoder.counts);
+    doorbell_stop(&server->doorbell);
+    if (server->drain) {
+        munmap(server->page, sizeof *server->page);
+        ring_drain_free(server->drain);
     }
-    free(agents->inbox);
-    free(agents->reply);
-    read_layout_free(&agents->own);
-    ARRAY_EACH (fd, &agents->callers)
+    free(server->handshake);
+    ARRAY_EACH (fd, &server->pending_fds)
         fd_close(fd);
-    array_free(&agents->callers);
-    fd_close(&agents->page_fd);
-    fd_close(&agents->poll_fd);
-    *agents = (struct agent_server){0};
+    array_free(&server->pending_fds);
+    fd_close(&server->page_fd);
+    fd_close(&server->poll_fd);
+    *server = (struct agent_server){0};
 }

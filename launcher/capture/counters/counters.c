@@ -14,9 +14,26 @@
 enum { IMMEDIATE_RETRIES = 3, RETRIES_MAX = 2000, RETRY_SLEEP_US = 20 };
 enum { SPARE_DESCRIPTORS = 64, OPEN_ATTEMPTS_MAX = 100 };
 
+void counters_init(struct counters *counters, const struct plan *plan, size_t pass,
+                   struct channel *channels, const struct target *target)
+{
+    *counters = (struct counters){.plan = plan,
+                                  .pass = pass,
+                                  .channels = channels,
+                                  .target = target,
+                                  .addresses = xcalloc(plan->events.count, sizeof(uint64_t))};
+}
+
+void counters_free(struct counters *counters)
+{
+    counters_close(counters);
+    free(counters->addresses);
+}
+
 static bool group_awaits_exec(const struct counters *counters, const struct plan_group *group)
 {
-    return counters->on_exec && (group->kind == GROUP_SOFTWARE || group->kind == GROUP_HARDWARE);
+    return counters->target->kind == TARGET_COMMAND &&
+           (group->kind == GROUP_SOFTWARE || group->kind == GROUP_HARDWARE);
 }
 
 struct perf_event_attr counters_attr(const struct counters *counters,
@@ -36,11 +53,11 @@ struct perf_event_attr counters_attr(const struct counters *counters,
 void counters_lay_out(const struct counters *counters, struct read_layout *layout, int tid,
                       unsigned kinds)
 {
-    layout->some_cpus = counters->cpus->count > 0;
+    layout->some_cpus = counters->target->cpus->count > 0;
     ARRAY_EACH (group, &counters->plan->groups) {
         if (!(kinds & GROUP_KIND(group->kind)) || !group_is_in_pass(group, counters->pass))
             continue;
-        const id_list *cpus = group->kind == GROUP_UNCORE ? &group->cpus : counters->cpus;
+        const id_list *cpus = group->kind == GROUP_UNCORE ? &group->cpus : counters->target->cpus;
         if (!cpus->count)
             read_layout_add(layout, group, tid, -1);
         ARRAY_EACH (cpu, cpus)
@@ -56,8 +73,8 @@ static int slot_open(struct counters *counters, struct read_slot *slot,
     size_t first = counters->fds.count;
     for (size_t i = 0; i < slot->group->members.count; i++) {
         *attr = counters_attr(counters, slot->group, i);
-        attr->inherit = slot->tid >= 0 && counters->inheritance != INHERIT_NOTHING;
-        attr->inherit_thread = attr->inherit && counters->inheritance == INHERIT_THREADS;
+        attr->inherit = slot->tid >= 0 && counters->target->inheritance != INHERIT_NOTHING;
+        attr->inherit_thread = attr->inherit && counters->target->inheritance == INHERIT_THREADS;
         attr->enable_on_exec = i == 0 && group_awaits_exec(counters, slot->group);
         int fd = event_open(attr, slot->tid, slot->cpu, slot->fd);
         if (fd < 0) {
@@ -78,7 +95,7 @@ static int slot_open_persistently(struct counters *counters, struct read_slot *s
                                   struct perf_event_attr *attr)
 {
     int outcome = slot_open(counters, slot, attr);
-    if (slot->tid < 0 || counters->on_exec)
+    if (slot->tid < 0 || counters->target->kind == TARGET_COMMAND)
         return outcome;
     for (int attempt = 1; outcome < 0 && outcome != -EMFILE && outcome != -ENFILE; attempt++) {
         /* An exiting thread is refused with whichever error its teardown has got to. */
@@ -163,12 +180,11 @@ static bool slot_read(const struct read_slot *slot, uint64_t *words)
     return false;
 }
 
-bool counters_read(struct counters *counters, struct count *counts)
+bool counters_read(struct counters *counters)
 {
     ARRAY_EACH (slot, &counters->layout.slots)
         if (!slot_read(slot, counters->words))
             return false;
-    read_layout_fold(&counters->layout, counters->words, counts);
     return true;
 }
 

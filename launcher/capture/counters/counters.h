@@ -2,16 +2,13 @@
 #pragma once
 
 #include "capture/counters/read_layout.h"
-
-enum inheritance { INHERIT_NOTHING, INHERIT_THREADS, INHERIT_ALL };
+#include "capture/target.h"
 
 struct counters {
     const struct plan *plan;
     size_t pass;
     struct channel *channels; /* a group that cannot be opened demotes its own */
-    const id_list *cpus;      /* empty: all */
-    enum inheritance inheritance;
-    bool on_exec;        /* they start by themselves, at the target's exec */
+    const struct target *target;
     uint64_t *addresses; /* of each entry/SYMBOL/ event, in the target at hand */
     struct read_layout layout;
     ARRAY(int) fds;
@@ -19,6 +16,10 @@ struct counters {
 };
 
 #define GROUP_KIND(kind) (1U << (kind))
+
+void counters_init(struct counters *counters, const struct plan *plan, size_t pass,
+                   struct channel *channels, const struct target *target);
+void counters_free(struct counters *counters);
 
 /* The attributes of one member as it is opened: its group starts disabled. */
 struct perf_event_attr counters_attr(const struct counters *counters,
@@ -37,8 +38,8 @@ int counters_open(struct counters *counters, int tid, unsigned kinds, size_t tar
 /* After the last open. Starts the groups that do not start by themselves. */
 void counters_start(struct counters *counters);
 
-/* Adds the present values to counts. Returns false if they could not be read. */
-bool counters_read(struct counters *counters, struct count *counts);
+/* Reads all groups into words. Returns false if they could not be read. */
+bool counters_read(struct counters *counters);
 
 /* Closes them all, after which they can be opened again. */
 void counters_close(struct counters *counters);

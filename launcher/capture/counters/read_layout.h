@@ -20,6 +20,12 @@ struct read_layout {
     bool some_cpus; /* time spent on other CPUs is not to be made up for */
 };
 
+/* Signed, since the sums of a reading can step back. */
+static inline double count_difference(uint64_t now, uint64_t before)
+{
+    return (double)(int64_t)(now - before);
+}
+
 struct read_slot *read_layout_add(struct read_layout *layout, const struct plan_group *group,
                                   int tid, int cpu);
 size_t read_slot_words(const struct read_slot *slot);

@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-enum { ATTEMPTS_MAX = 12, NEWCOMER_WAITS = 20, NEWCOMER_WAIT_US = 1000 };
+enum { ATTEMPTS_MAX = 12, NEW_THREAD_WAITS = 20, NEW_THREAD_WAIT_US = 1000 };
 
 #define TASK_GROUPS                                                                                \
     (GROUP_KIND(GROUP_SOFTWARE) | GROUP_KIND(GROUP_HARDWARE) | GROUP_KIND(GROUP_BREAKPOINT))
@@ -25,92 +25,93 @@ int attach_find_functions(struct counters *counters, int pid, function_finder fi
     return 0;
 }
 
-static int targets_check(const struct attachment *attachment, struct error *error)
+static int targets_check(const struct target *target, struct error *error)
 {
-    ARRAY_EACH (pid, attachment->pids) {
+    ARRAY_EACH (pid, target->pids) {
         if (!procfs_process_alive(*pid))
             return error_set(error, "there is no process %d to attach to", *pid);
         if (procfs_process_of(*pid) != *pid)
             return error_set(error, "%d is a thread of process %d; attach to it with -t", *pid,
                              procfs_process_of(*pid));
     }
-    ARRAY_EACH (tid, attachment->tids)
+    ARRAY_EACH (tid, target->tids)
         if (!procfs_thread_alive(*tid))
             return error_set(error, "there is no thread %d to attach to", *tid);
     return 0;
 }
 
-static int threads_open(struct attachment *attachment, struct counters *counters, int pid,
-                        const id_list *tids, struct intern *opened, struct error *error)
+static int threads_open(struct target *target, struct counters *counters, function_finder find,
+                        int pid, const id_list *tids, struct intern *opened, struct error *error)
 {
-    if (attach_find_functions(counters, pid, attachment->find, error) < 0)
+    if (attach_find_functions(counters, pid, find, error) < 0)
         return -1;
     ARRAY_EACH (tid, tids) {
-        if (intern_add(opened, tid, sizeof *tid) < attachment->opened.count)
+        if (intern_add(opened, tid, sizeof *tid) < target->threads.count)
             continue;
-        *array_push(&attachment->opened) = *tid;
+        *array_push(&target->threads) = *tid;
         if (counters_open(counters, *tid, TASK_GROUPS, tids->count, error) < 0)
             return -1;
     }
     return 0;
 }
 
-static int targets_open(struct attachment *attachment, struct counters *counters,
+static int targets_open(struct target *target, struct counters *counters, function_finder find,
                         struct intern *opened, struct error *error)
 {
     int outcome = 0;
-    for (size_t i = 0; i < attachment->pids->count && outcome == 0; i++) {
+    for (size_t i = 0; i < target->pids->count && outcome == 0; i++) {
         id_list tids = {0};
-        procfs_list_threads(attachment->pids->items[i], &tids);
+        procfs_list_threads(target->pids->items[i], &tids);
         outcome =
-            threads_open(attachment, counters, attachment->pids->items[i], &tids, opened, error);
+            threads_open(target, counters, find, target->pids->items[i], &tids, opened, error);
         array_free(&tids);
     }
-    for (size_t i = 0; i < attachment->tids->count && outcome == 0; i++) {
-        int *tid = &attachment->tids->items[i];
-        outcome = threads_open(attachment, counters, *tid, &(id_list){tid, 1}, opened, error);
+    for (size_t i = 0; i < target->tids->count && outcome == 0; i++) {
+        int *tid = &target->tids->items[i];
+        outcome = threads_open(target, counters, find, *tid, &(id_list){tid, 1}, opened, error);
     }
     return outcome;
 }
 
-/* Short-lived newcomers are waited out, or a busy pool would never let the attach succeed. */
-static bool newcomers_left(const struct attachment *attachment, const struct intern *opened)
+/* Short-lived new threads are waited out, or a busy pool would never let the attach succeed. */
+static bool new_threads_left(const struct target *target, const struct intern *opened)
 {
     id_list tids = {0};
-    ARRAY_EACH (pid, attachment->pids)
+    ARRAY_EACH (pid, target->pids)
         procfs_list_threads(*pid, &tids);
     int waits = 0;
     ARRAY_EACH (tid, &tids)
-        while (waits <= NEWCOMER_WAITS && intern_find(opened, tid, sizeof *tid) == INTERN_NONE &&
-               procfs_thread_alive(*tid) && waits++ < NEWCOMER_WAITS)
-            usleep(NEWCOMER_WAIT_US);
+        while (waits <= NEW_THREAD_WAITS && intern_find(opened, tid, sizeof *tid) == INTERN_NONE &&
+               procfs_thread_alive(*tid) && waits++ < NEW_THREAD_WAITS)
+            usleep(NEW_THREAD_WAIT_US);
     array_free(&tids);
-    return waits > NEWCOMER_WAITS;
+    return waits > NEW_THREAD_WAITS;
 }
 
-int attach_open(struct attachment *attachment, struct counters *counters, struct error *error)
+int attach_open(struct target *target, struct counters *counters, function_finder find,
+                bool *missing, struct error *error)
 {
-    if (targets_check(attachment, error) < 0)
+    if (targets_check(target, error) < 0)
         return -1;
-    attachment->doubtful = true;
+    *missing = true;
     int outcome = 0;
-    for (int attempt = 0; attempt < ATTEMPTS_MAX && attachment->doubtful && !outcome; attempt++) {
+    for (int attempt = 0; attempt < ATTEMPTS_MAX && *missing && !outcome; attempt++) {
         counters_close(counters);
-        attachment->opened.count = 0;
+        target->threads.count = 0;
         struct intern opened = {0};
-        outcome = targets_open(attachment, counters, &opened, error);
-        attachment->doubtful = counters->fds.count && newcomers_left(attachment, &opened);
+        outcome = targets_open(target, counters, find, &opened, error);
+        *missing = counters->fds.count && new_threads_left(target, &opened);
         intern_free(&opened);
     }
     return outcome;
 }
 
-bool attach_alive(const struct attachment *attachment)
+bool attach_alive(const struct target *target)
 {
-    ARRAY_EACH (pid, attachment->pids)
+    ARRAY_EACH (pid, target->pids)
         if (procfs_process_alive(*pid))
             return true;
-    ARRAY_EACH (tid, attachment->tids)
+    ARRAY_EACH (tid, target->tids)
         if (procfs_thread_alive(*tid))
             return true;
     return false;

@@ -6,18 +6,14 @@
 /* Gives the run-time address of a function in a process. */
 typedef int (*function_finder)(int pid, const char *name, uint64_t *address, struct error *error);
 
-struct attachment {
-    const id_list *pids, *tids;
-    function_finder find;
-    id_list opened; /* threads */
-    bool doubtful;  /* a thread that started meanwhile may be missing */
-};
-
 /* Fills in the counters' addresses for one process. */
 int attach_find_functions(struct counters *counters, int pid, function_finder find,
                           struct error *error);
 
-int attach_open(struct attachment *attachment, struct counters *counters, struct error *error);
+/* Lists the threads in the target. *missing tells whether one that started meanwhile may be left
+ * out. */
+int attach_open(struct target *target, struct counters *counters, function_finder find,
+                bool *missing, struct error *error);
 
 /* Whether any target is still there. */
-bool attach_alive(const struct attachment *attachment);
+bool attach_alive(const struct target *target);

@@ -10,8 +10,8 @@ void orphans_adopt(struct orphans *orphans, int command, int dir_cleaner)
 {
     *orphans = (struct orphans){.command = command, .dir_cleaner = dir_cleaner};
     /* The command is a child, so a list without any means that this kernel keeps none. */
-    procfs_list_children(getpid(), &orphans->elders);
-    orphans->adopting = orphans->elders.count && prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0;
+    procfs_list_children(getpid(), &orphans->earlier);
+    orphans->adopting = orphans->earlier.count && prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0;
 }
 
 void orphans_list(const struct orphans *orphans, id_list *pids)
@@ -20,17 +20,17 @@ void orphans_list(const struct orphans *orphans, id_list *pids)
     if (orphans->adopting)
         procfs_list_children(getpid(), &children);
     ARRAY_EACH (child, &children)
-        if (!id_list_has(&orphans->elders, *child))
+        if (!id_list_has(&orphans->earlier, *child))
             *array_push(pids) = *child;
     array_free(&children);
 }
 
 void orphans_reap(struct orphans *orphans)
 {
-    ARRAY_EACH (elder, &orphans->elders)
-        if (*elder && *elder != orphans->command && *elder != orphans->dir_cleaner &&
-            waitpid(*elder, NULL, WNOHANG | __WALL) > 0)
-            *elder = 0;
+    ARRAY_EACH (child, &orphans->earlier)
+        if (*child && *child != orphans->command && *child != orphans->dir_cleaner &&
+            waitpid(*child, NULL, WNOHANG | __WALL) > 0)
+            *child = 0;
     id_list pids = {0};
     orphans_list(orphans, &pids);
     orphans->running = 0;
@@ -48,5 +48,5 @@ void orphans_free(struct orphans *orphans)
 {
     if (orphans->adopting)
         prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0);
-    array_free(&orphans->elders);
+    array_free(&orphans->earlier);
 }

@@ -8,7 +8,7 @@
 struct orphans {
     bool adopting;
     int command, dir_cleaner; /* children that their owners reap */
-    id_list elders;           /* children from before this run, which are reaped and not counted */
+    id_list earlier;          /* children from before this run, which are reaped and not counted */
     struct usage usage;       /* of those that have ended */
     size_t running;           /* at the last reaping */
 };

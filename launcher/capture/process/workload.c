@@ -13,8 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* What the child leaves in shared memory: a message would wake the launcher on the clock. */
-struct departure {
+/* The child writes this to shared memory, since a message would wake the launcher in timed code. */
+struct exec_report {
     int64_t time_ns;
     struct rusage usage;
     int exec_errno;
@@ -98,11 +98,11 @@ static _Noreturn void child_run(const struct workload *workload, int gate_fd,
     char go;
     if (TEMP_FAILURE_RETRY(read(gate_fd, &go, 1)) == 1) {
         signals_restore(signals);
-        workload->departure->time_ns = clock_ns(CLOCK_MONOTONIC);
-        getrusage(RUSAGE_SELF, &workload->departure->usage);
-        workload->departure->time_ns = clock_ns(CLOCK_MONOTONIC);
+        workload->report->time_ns = clock_ns(CLOCK_MONOTONIC);
+        getrusage(RUSAGE_SELF, &workload->report->usage);
+        workload->report->time_ns = clock_ns(CLOCK_MONOTONIC);
         execvp(workload->path, arguments);
-        workload->departure->exec_errno = errno;
+        workload->report->exec_errno = errno;
     }
     _exit(STATUS_NOT_EXECUTABLE);
 }
@@ -111,11 +111,11 @@ int workload_fork(struct workload *workload, const char *path, const string_list
                   const string_list *variables, const struct signals *signals, struct error *error)
 {
     int gate[2];
-    void *shared = mmap(NULL, sizeof *workload->departure, PROT_READ | PROT_WRITE,
+    void *shared = mmap(NULL, sizeof *workload->report, PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     *workload = (struct workload){
-        .gate_fd = -1, .departure = shared == MAP_FAILED ? NULL : shared, .path = path};
-    if (!workload->departure || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) < 0)
+        .gate_fd = -1, .report = shared == MAP_FAILED ? NULL : shared, .path = path};
+    if (!workload->report || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) < 0)
         return error_set(error, "cannot prepare the command: %s", strerror(errno));
     pid_t pid = fork();
     if (pid == 0) {
@@ -131,26 +131,21 @@ int workload_fork(struct workload *workload, const char *path, const string_list
     return 0;
 }
 
-void workload_release(struct workload *workload)
+int workload_exec(struct workload *workload, struct error *error)
 {
     workload->exec_ns = clock_ns(CLOCK_MONOTONIC);
     send(workload->gate_fd, "", 1, MSG_NOSIGNAL);
-}
-
-int workload_await_exec(struct workload *workload, struct error *error)
-{
     char nothing;
     while (read(workload->gate_fd, &nothing, 1) < 0 && errno == EINTR)
         continue;
     fd_close(&workload->gate_fd);
-    const struct departure *departure = workload->departure;
-    if (departure->time_ns)
-        workload->exec_ns = departure->time_ns;
-    workload->before_exec = departure->usage;
-    if (!departure->exec_errno)
+    const struct exec_report *report = workload->report;
+    if (report->time_ns)
+        workload->exec_ns = report->time_ns;
+    if (!report->exec_errno)
         return 0;
     workload_reap(workload);
-    workload->exit_code = exec_failure(workload->path, departure->exec_errno, error);
+    workload->exit_code = exec_failure(workload->path, report->exec_errno, error);
     return -1;
 }
 
@@ -164,7 +159,13 @@ bool workload_ended(const struct workload *workload)
 void workload_reap(struct workload *workload)
 {
     int status = 0;
-    TEMP_FAILURE_RETRY(wait4(workload->pid, &status, 0, &workload->at_exit));
+    struct rusage at_exit = {0};
+    TEMP_FAILURE_RETRY(wait4(workload->pid, &status, 0, &at_exit));
+    const struct rusage *at_exec = &workload->report->usage;
+    workload->usage = usage_between(at_exec, &at_exit);
+    /* The peak includes the time before the exec, when the process was a copy of the launcher. */
+    workload->max_rss_bytes =
+        at_exit.ru_maxrss > at_exec->ru_maxrss ? (double)at_exit.ru_maxrss * 1024 : NAN;
     workload->pid = 0;
     workload->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     workload->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
@@ -176,9 +177,9 @@ void workload_free(struct workload *workload)
         kill(workload->pid, SIGKILL);
         workload_reap(workload);
     }
-    if (workload->departure) {
+    if (workload->report) {
         fd_close(&workload->gate_fd);
-        munmap(workload->departure, sizeof *workload->departure);
+        munmap(workload->report, sizeof *workload->report);
     }
-    workload->departure = NULL;
+    workload->report = NULL;
 }

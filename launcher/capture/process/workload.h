@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "capture/process/signals.h"
+#include "capture/rusage/rusage.h"
 
 #include <stdint.h>
 
@@ -11,10 +12,11 @@ enum { STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
 struct workload {
     pid_t pid; /* 0 before the fork and after the reaping */
     int gate_fd;
-    struct departure *departure;
+    struct exec_report *report;
     const char *path;
     int64_t exec_ns;
-    struct rusage before_exec, at_exit;
+    struct usage usage;    /* from its exec until it was reaped */
+    double max_rss_bytes;  /* once it is reaped; NAN where unknown */
     int exit_code, signal; /* as in struct run */
 };
 
@@ -29,11 +31,8 @@ bool workload_changes_identity(const char *path);
 int workload_fork(struct workload *workload, const char *path, const string_list *command,
                   const string_list *variables, const struct signals *signals, struct error *error);
 
-/* Lets it go on to its exec. */
-void workload_release(struct workload *workload);
-
-/* Waits for the exec. If that fails, the workload is reaped with 126 or 127. */
-int workload_await_exec(struct workload *workload, struct error *error);
+/* Lets it go on to its exec, and waits for that. If it fails, it is reaped with 126 or 127. */
+int workload_exec(struct workload *workload, struct error *error);
 
 /* Whether it has ended. It stays a zombie until it is reaped. */
 bool workload_ended(const struct workload *workload);

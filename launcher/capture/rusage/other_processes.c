@@ -2,53 +2,62 @@
 
 #include "base/procfs.h"
 
-void other_processes_look(struct other_processes *company, const id_list *roots, int64_t now_ns)
+void other_processes_list(struct other_processes *others, int command,
+                          const struct orphans *orphans, int64_t now_ns)
 {
-    company->earlier_ns = company->now_ns;
-    company->now_ns = now_ns;
-    company->tree.count = 0;
-    for (size_t i = 0; i < roots->count; i++)
-        *array_push(&company->tree) = (struct relative){roots->items[i], i};
-    for (size_t i = 0; i < company->tree.count; i++) {
+    if (!others->wanted || others->found)
+        return;
+    id_list roots = {0};
+    *array_push(&roots) = command;
+    orphans_list(orphans, &roots);
+    others->earlier_ns = others->now_ns;
+    others->now_ns = now_ns;
+    others->tree.count = 0;
+    for (size_t i = 0; i < roots.count; i++)
+        *array_push(&others->tree) = (struct tree_process){roots.items[i], i};
+    array_free(&roots);
+    for (size_t i = 0; i < others->tree.count; i++) {
         id_list children = {0};
-        procfs_list_children(company->tree.items[i].pid, &children);
+        procfs_list_children(others->tree.items[i].pid, &children);
         ARRAY_EACH (child, &children)
-            *array_push(&company->tree) = (struct relative){*child, i};
+            *array_push(&others->tree) = (struct tree_process){*child, i};
         array_free(&children);
     }
 }
 
-void other_processes_judge(struct other_processes *company, const struct agent_clients *writers)
+void other_processes_classify(struct other_processes *others, const struct agent_clients *clients)
 {
-    bool *known = xcalloc(company->tree.count, sizeof *known);
-    id_list strangers = {0};
-    company->stayed = false;
-    /* Children come after their parents, and so are judged first. */
-    for (size_t i = company->tree.count; i-- > 0;) {
-        const struct relative *relative = &company->tree.items[i];
-        ARRAY_EACH (writer, &writers->live)
-            known[i] |= writer->pid == relative->pid;
-        known[relative->parent] |= known[i];
+    if (!others->wanted || others->found)
+        return;
+    bool *known = xcalloc(others->tree.count, sizeof *known);
+    id_list pids = {0};
+    others->stayed = false;
+    /* Children come after their parents, and so are classified first. */
+    for (size_t i = others->tree.count; i-- > 0;) {
+        const struct tree_process *process = &others->tree.items[i];
+        ARRAY_EACH (client, &clients->live)
+            known[i] |= client->pid == process->pid;
+        known[process->parent] |= known[i];
         if (known[i])
             continue;
-        *array_push(&strangers) = relative->pid;
-        company->stayed |= id_list_has(&company->strangers, relative->pid);
+        *array_push(&pids) = process->pid;
+        others->stayed |= id_list_has(&others->pids, process->pid);
     }
-    /* The first agent attaches in its first mark. Later ones may be strangers about to attach. */
-    company->found |= !company->writers_seen && writers->issued && strangers.count;
-    company->writers_seen = writers->issued;
-    array_free(&company->strangers);
-    company->strangers = strangers;
+    /* The first agent attaches in its first mark. Later, a new process may be about to attach. */
+    others->found |= !others->clients_seen && clients->issued && pids.count;
+    others->clients_seen = clients->issued;
+    array_free(&others->pids);
+    others->pids = pids;
     free(known);
 }
 
-void other_processes_mark(struct other_processes *company, int64_t time_ns)
+void other_processes_mark(struct other_processes *others, int64_t time_ns)
 {
-    company->found |= company->stayed && company->earlier_ns < time_ns && time_ns < company->now_ns;
+    others->found |= others->stayed && others->earlier_ns < time_ns && time_ns < others->now_ns;
 }
 
-void other_processes_free(struct other_processes *company)
+void other_processes_free(struct other_processes *others)
 {
-    array_free(&company->tree);
-    array_free(&company->strangers);
+    array_free(&others->tree);
+    array_free(&others->pids);
 }

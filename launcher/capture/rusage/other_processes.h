@@ -1,29 +1,33 @@
-/* A mark's getrusage sees one process and the children that it has waited for. Another process that
- * is there when a mark is made is missed, or is later counted whole; this looks out for those. */
+/* A mark's getrusage covers one process and the children that it has waited for. Any other process
+ * that runs at a mark is missed, or is later counted whole. This finds out whether there was one,
+ * by listing the command's processes whenever the launcher wakes. */
 #pragma once
 
 #include "capture/agent_link/clients.h"
+#include "capture/process/orphans.h"
 
-struct relative {
+struct tree_process {
     int pid;
-    size_t parent; /* its place in the tree; a root has its own */
+    size_t parent; /* index in the tree; a root has its own */
 };
 
-/* A zeroed one has seen nothing. */
+/* A zeroed one does nothing. */
 struct other_processes {
-    ARRAY(struct relative) tree;
-    id_list strangers;          /* neither marking, nor above a process that is */
-    int64_t earlier_ns, now_ns; /* of the last two looks */
-    bool stayed;                /* a stranger was there at both */
-    uint32_t writers_seen;
-    bool found; /* a stranger was there at a mark */
+    bool wanted;
+    ARRAY(struct tree_process) tree;
+    id_list pids;               /* of the others: neither clients, nor ancestors of one */
+    int64_t earlier_ns, now_ns; /* of the last two listings */
+    bool stayed;                /* one of the others was in both */
+    bool clients_seen;
+    bool found; /* one of the others ran at a mark */
 };
 
-/* Notes the tree under those processes. An agent that is attaching must not be answered first. */
-void other_processes_look(struct other_processes *company, const id_list *roots, int64_t now_ns);
+/* Lists the tree. This must come before an attaching agent is answered and so can run on. */
+void other_processes_list(struct other_processes *others, int command,
+                          const struct orphans *orphans, int64_t now_ns);
 
-/* Picks the strangers out of the last look, now that the agents are known. */
-void other_processes_judge(struct other_processes *company, const struct agent_clients *writers);
+/* Picks the others out of the last listing, now that the clients are known. */
+void other_processes_classify(struct other_processes *others, const struct agent_clients *clients);
 
-void other_processes_mark(struct other_processes *company, int64_t time_ns);
-void other_processes_free(struct other_processes *company);
+void other_processes_mark(struct other_processes *others, int64_t time_ns);
+void other_processes_free(struct other_processes *others);

@@ -96,17 +96,17 @@ static void thread_add(struct usage_watch *watch, struct usage_watch *next, int 
     switches_add(watch, next, tid);
 }
 
-void usage_watch_update(struct usage_watch *watch, const id_list *pids, const id_list *tids,
-                        bool descendants)
+void usage_watch_update(struct usage_watch *watch, const struct target *target)
 {
     struct usage_watch next = {.total.fields[USAGE_SWITCHES] = watch->total.fields[USAGE_SWITCHES]};
     id_list queue = {0};
-    ARRAY_EACH (pid, pids)
+    ARRAY_EACH (pid, target->kind == TARGET_COMMAND ? &target->threads : target->pids)
         *array_push(&queue) = *pid;
     for (size_t i = 0; i < queue.count; i++)
-        process_add(watch, &next, queue.items[i], descendants ? &queue : NULL);
+        process_add(watch, &next, queue.items[i],
+                    target->inheritance == INHERIT_ALL ? &queue : NULL);
     array_free(&queue);
-    ARRAY_EACH (tid, tids)
+    ARRAY_EACH (tid, target->tids)
         thread_add(watch, &next, *tid);
     /* A process that leaves the tree takes its counts along. */
     for (int field = 0; field < USAGE_FIELDS; field++)

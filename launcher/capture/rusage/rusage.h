@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "capture/target.h"
 #include "events/plan.h"
 
 #include <sys/resource.h>
@@ -23,12 +24,10 @@ void usage_store(const struct usage *usage, const struct plan *plan, struct coun
 /* A zeroed watch has seen nothing. */
 struct usage_watch {
     struct usage total;
-    struct intern tids;       /* at the last look */
+    struct intern tids;       /* at the last update */
     ARRAY(uint64_t) switches; /* of each of those */
 };
 
-/* Brings the total up to date for those processes, their descendants if asked, and those threads.
- */
-void usage_watch_update(struct usage_watch *watch, const id_list *pids, const id_list *tids,
-                        bool descendants);
+/* Brings the total up to date from /proc. */
+void usage_watch_update(struct usage_watch *watch, const struct target *target);
 void usage_watch_free(struct usage_watch *watch);

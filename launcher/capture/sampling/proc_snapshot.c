@@ -77,14 +77,14 @@ static void all_threads_add(struct snapshot *snapshot)
     array_free(&pids);
 }
 
-void proc_snapshot_take(struct task_queue *queue, const struct capture_target *target,
-                        bool with_code, int64_t time_ns)
+void proc_snapshot_take(struct task_queue *queue, const struct target *target, bool with_code,
+                        int64_t time_ns)
 {
     struct snapshot snapshot = {.queue = queue, .with_code = with_code, .time_ns = time_ns};
-    if (target->system_wide)
+    if (target->kind == TARGET_SYSTEM)
         all_threads_add(&snapshot);
-    else if (!target->awaits_exec)
-        ARRAY_EACH (tid, target->tids)
+    else if (target->kind == TARGET_ATTACHED)
+        ARRAY_EACH (tid, &target->threads)
             thread_add(&snapshot, procfs_process_of(*tid), *tid);
     id_map_free(&snapshot.mapped, NULL);
 }

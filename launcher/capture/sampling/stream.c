@@ -71,19 +71,20 @@ static int refusal_report(const struct perf_event_attr *attr, int tid, int cause
 }
 
 /* CPUs that were not chosen must still tell what is mapped and who runs. */
-static int cpu_open(struct task_stream *stream, const struct capture_target *target, int cpu,
+static int cpu_open(struct task_stream *stream, const struct target *target, int cpu,
                     struct error *error)
 {
-    bool chosen = !target->cpus || !target->cpus->count || id_list_has(target->cpus, cpu);
+    bool system_wide = target->kind == TARGET_SYSTEM;
+    bool chosen = !target->cpus->count || id_list_has(target->cpus, cpu);
     struct perf_event_attr attr = task_plan_attr(stream->plan, cpu, chosen);
     attr.disabled = 1;
-    attr.inherit = target->inherit && !target->system_wide;
-    attr.inherit_thread = attr.inherit && target->threads_only;
-    attr.enable_on_exec = target->awaits_exec && !target->system_wide;
+    attr.inherit = target->inheritance != INHERIT_NOTHING && !system_wide;
+    attr.inherit_thread = attr.inherit && target->inheritance == INHERIT_THREADS;
+    attr.enable_on_exec = target->kind == TARGET_COMMAND;
     struct cpu_buffer *buffer = array_push(&stream->buffers);
     buffer->cpu = cpu;
-    for (size_t i = 0; i < (target->system_wide ? 1 : target->tids->count); i++) {
-        int tid = target->system_wide ? -1 : target->tids->items[i];
+    for (size_t i = 0; i < (system_wide ? 1 : target->threads.count); i++) {
+        int tid = system_wide ? -1 : target->threads.items[i];
         int fd = buffer_add_event(buffer, &attr, tid);
         if (fd < 0 && fd != -ESRCH)
             return refusal_report(&attr, tid, -fd, error);
@@ -170,7 +171,7 @@ static int timer_start(struct task_stream *stream)
 }
 
 int task_stream_open(struct task_stream **opened, const struct task_plan *plan,
-                     const struct capture_target *target, int *wake_fd, struct error *error)
+                     const struct target *target, int *wake_fd, struct error *error)
 {
     struct task_stream *stream = *opened = xcalloc(1, sizeof *stream);
     *stream = (struct task_stream){
@@ -189,7 +190,7 @@ int task_stream_open(struct task_stream **opened, const struct task_plan *plan,
         return -1;
     int64_t before_ns = clock_ns(CLOCK_MONOTONIC);
     if ((stream->poll_fd = epoll_create1(EPOLL_CLOEXEC)) < 0 ||
-        buffers_start(stream, target->system_wide || !target->awaits_exec) < 0 ||
+        buffers_start(stream, target->kind != TARGET_COMMAND) < 0 ||
         (estimates && timer_start(stream) < 0))
         return error_set(error, "cannot wait for the kernel's records: %s", strerror(errno));
     /* Dated before the start, so that a change in between is reported twice rather than lost. */

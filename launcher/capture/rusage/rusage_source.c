@@ -1,0 +1,147 @@
+/* getrusage as a source of counts. It reports on a command only once that has ended, so where
+ * counts are needed earlier they are polled from /proc. */
+#include "capture/count_source.h"
+
+#include "capture/channels.h"
+
+struct rusage_source {
+    struct count_source source;
+    struct run_context *run;
+    bool used;     /* by some event */
+    bool polls;    /* /proc */
+    bool in_marks; /* agents add getrusage's words to their readings */
+    struct usage_watch watch;
+    struct usage tree_total; /* of all clients, while they had a window open */
+};
+
+static bool rusage_read(struct count_source *source, struct reading *reading)
+{
+    struct rusage_source *rusage = (struct rusage_source *)source;
+    if (rusage->polls) {
+        usage_watch_update(&rusage->watch, &rusage->run->target);
+        usage_store(&rusage->watch.total, rusage->run->request->plan, reading->counts);
+    }
+    return true;
+}
+
+/* Without a perf group, this is also where marks get their CPU time. */
+static bool rusage_handshake(struct count_source *source, struct control_reply *reply,
+                             int *group_fds)
+{
+    (void)group_fds;
+    struct rusage_source *rusage = (struct rusage_source *)source;
+    rusage->in_marks = rusage->used || !reply->group_count;
+    reply->flags |= (rusage->in_marks ? CONTROL_USAGE : 0) |
+                    (reply->group_count ? 0 : CONTROL_CPU_CLOCK) |
+                    (rusage->run->target.inheritance == INHERIT_ALL ? CONTROL_CHILDREN : 0);
+    reply->tree_words += rusage->in_marks ? USAGE_WORDS : 0;
+    reply->own_words += rusage->in_marks && rusage->run->thread_readings ? USAGE_WORDS : 0;
+    return true;
+}
+
+static struct usage usage_take(const uint64_t **cursor)
+{
+    const uint64_t *words = *cursor;
+    *cursor += USAGE_WORDS;
+    return (struct usage){{[USAGE_CPU_NS] = words[USAGE_WORD_CPU_NS],
+                           [USAGE_MINOR_FAULTS] = words[USAGE_WORD_MINOR],
+                           [USAGE_MAJOR_FAULTS] = words[USAGE_WORD_MAJOR],
+                           [USAGE_SWITCHES] = words[USAGE_WORD_SWITCHES]}};
+}
+
+/* Each process has its own getrusage counts, while windows of the tree need one running total. */
+static void tree_total_advance(struct usage *total, struct agent_client *client,
+                               const struct usage *reading)
+{
+    for (int i = 0; i < USAGE_FIELDS; i++) {
+        uint64_t highest = MAX(client->usage.fields[i], reading->fields[i]);
+        if (client->depth)
+            total->fields[i] += highest - client->usage.fields[i];
+        client->usage.fields[i] = highest;
+    }
+}
+
+static void rusage_decode(struct count_source *source, struct agent_reading *reading,
+                          struct mark *mark)
+{
+    struct rusage_source *rusage = (struct rusage_source *)source;
+    if (!rusage->in_marks)
+        return;
+    struct usage usage = usage_take(&reading->tree);
+    mark->tree_cpu_ns += usage.fields[USAGE_CPU_NS];
+    if (reading->own) {
+        usage = usage_take(&reading->own);
+        mark->own_cpu_ns += usage.fields[USAGE_CPU_NS];
+    } else {
+        tree_total_advance(&rusage->tree_total, reading->client, &usage);
+        usage = rusage->tree_total;
+        mark->disturbances |= reading->others_marking ? DISTURBED_BY_PROCESSES : 0;
+    }
+    usage_store(&usage, rusage->run->request->plan, reading->counts);
+}
+
+/* Why the counts are only estimates, or NULL. */
+static const char *estimate_reason(const struct run_context *run, bool polled)
+{
+    if (run->agent_marked)
+        return run->others.found ? "getrusage counts the marking process, and others ran beside it"
+                                 : NULL;
+    if (polled)
+        return "/proc lags by a tick and misses what ends between two readings";
+    return run->orphans.running ? "getrusage misses the processes that were left running" : NULL;
+}
+
+static void rusage_finish(struct count_source *source, struct count *counts, bool valid)
+{
+    (void)valid;
+    const struct rusage_source *rusage = (struct rusage_source *)source;
+    const struct run_context *run = rusage->run;
+    const struct plan *plan = run->request->plan;
+    if (!rusage->polls) {
+        struct usage usage = run->workload.usage;
+        usage_add(&usage, run->orphans.usage);
+        usage_store(&usage, plan, counts);
+    }
+    const char *reason = estimate_reason(run, rusage->polls);
+    for (size_t i = 0; reason && i < plan->events.count; i++) {
+        if (plan->events.items[i].source != SOURCE_RUSAGE)
+            continue;
+        if (rusage->polls && !run->agent_marked)
+            xreplace(&run->channels[i].info.source, "procfs");
+        channel_demote(&run->channels[i], METRIC_ESTIMATED, reason);
+    }
+}
+
+static void rusage_free(struct count_source *source)
+{
+    usage_watch_free(&((struct rusage_source *)source)->watch);
+    free(source);
+}
+
+void rusage_source_open(count_sources *sources, struct run_context *run)
+{
+    const struct capture_request *request = run->request;
+    struct rusage_source *rusage = xcalloc(1, sizeof *rusage);
+    rusage->source = (struct count_source){.read = rusage_read,
+                                           .handshake = rusage_handshake,
+                                           .decode = rusage_decode,
+                                           .finish = rusage_finish,
+                                           .free = rusage_free};
+    *array_push(sources) = &rusage->source;
+    rusage->run = run;
+    bool whole_tree = run->target.kind == TARGET_COMMAND && run->target.inheritance == INHERIT_ALL;
+    bool at_end_only = whole_tree && !request->range.start_ns &&
+                       request->range.end_ns == INT64_MAX && request->fifo->command_fd < 0;
+    for (size_t i = 0; i < request->plan->events.count; i++) {
+        if (request->plan->events.items[i].source != SOURCE_RUSAGE)
+            continue;
+        rusage->used = true;
+        run->channels[i].at_end_only = at_end_only;
+        run->channels[i].disturbed_by |= DISTURBED_BY_PROCESSES;
+        if (run->target.cpus->count)
+            channel_demote(&run->channels[i], METRIC_DENIED,
+                           "without privilege it cannot be counted for chosen CPUs");
+    }
+    rusage->polls = rusage->used && !at_end_only;
+    run->others.wanted = rusage->used && whole_tree && !request->thread_scope && !request->no_marks;
+}
