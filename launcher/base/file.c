@@ -36,10 +36,10 @@ char *file_read(const char *format, ...)
     va_end(arguments);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     char *text = fd < 0 ? NULL : fd_read_text(fd);
-    int cause = errno;
+    int errnum = errno;
     free(path);
     fd_close(&fd);
-    errno = cause;
+    errno = errnum;
     return text;
 }
 

@@ -63,18 +63,6 @@ static bool fd_ready(int fd, short events)
     return fd >= 0 && poll(&(struct pollfd){fd, events}, 1, 0) > 0;
 }
 
-static enum fifo_command line_parse(const char *line)
-{
-    static const char *const words[] = {[FIFO_NOTHING] = "",
-                                        [FIFO_ENABLE] = "enable",
-                                        [FIFO_DISABLE] = "disable",
-                                        [FIFO_PING] = "ping"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strcmp(line, words[i]) == 0)
-            return (enum fifo_command)i;
-    return FIFO_UNKNOWN;
-}
-
 /* A command ends with a newline or a NUL, or, as for perf, when nothing more is there. */
 enum fifo_command control_fifo_next(struct control_fifo *fifo)
 {
@@ -89,7 +77,14 @@ enum fifo_command control_fifo_next(struct control_fifo *fifo)
         length += bytes[length] != '\n' && bytes[length] != '\0';
     }
     bytes[length] = '\0';
-    return line_parse(text_trim(bytes));
+    static const char *const words[] = {[FIFO_NOTHING] = "",
+                                        [FIFO_ENABLE] = "enable",
+                                        [FIFO_DISABLE] = "disable",
+                                        [FIFO_PING] = "ping",
+                                        NULL};
+    struct error ignored;
+    int command = choice_parse(words, text_trim(bytes), &ignored);
+    return command < 0 ? FIFO_UNKNOWN : (enum fifo_command)command;
 }
 
 void control_fifo_acknowledge(const struct control_fifo *fifo)

@@ -32,16 +32,16 @@ void access_probe(struct access *access, struct machine *machine,
     struct perf_event_attr attr = access_placeholder(access);
     const struct trial trial = {
         .attrs = &attr, .count = 1, .system_wide = system_wide, .held_fd = held_fd};
-    int status = machine->try_group(&trial);
-    if (status == -EACCES || status == -EPERM) {
+    int errnum = -machine->try_group(&trial);
+    if (errnum == EACCES || errnum == EPERM) {
         access->user_only = true;
         attr = access_placeholder(access);
-        status = machine->try_group(&trial);
+        errnum = -machine->try_group(&trial);
     }
-    if (status < 0) {
-        access->cause = -status;
-        access->out_of_files = status == -EMFILE;
-        access->forbidden = open_error_explain(machine, &attr, system_wide ? -1 : 0, -status,
+    if (errnum) {
+        access->errnum = errnum;
+        access->out_of_files = errnum == EMFILE;
+        access->forbidden = open_error_explain(machine, &attr, system_wide ? -1 : 0, errnum,
                                                &access->forbidden_status);
     }
 }
@@ -126,18 +126,18 @@ static int encoding_try(const struct access *access, const struct event *event,
                           .system_wide = access->system_wide || event->kind == GROUP_UNCORE,
                           .cpus = encoding->pmu ? &encoding->pmu->cpus : NULL,
                           .held_fd = event->kind == GROUP_SOFTWARE ? held_fd : NULL};
-    int status = access->machine->try_group(&trial);
-    if (status != -EINVAL || !leader || !event_uses_core(event) || !event_uses_core(leader))
-        return status;
+    int errnum = -access->machine->try_group(&trial);
+    if (errnum != EINVAL || !leader || !event_uses_core(event) || !event_uses_core(leader))
+        return errnum;
     /* Intel's top-down events open only behind `slots`. */
     ARRAY_EACH (first, &leader->encodings) {
         if (first->pmu == encoding->pmu) {
             attrs[0] = first->attr;
             trial.count = 2;
-            return access->machine->try_group(&trial);
+            return -access->machine->try_group(&trial);
         }
     }
-    return status;
+    return errnum;
 }
 
 /* On older kernels, Arm's core types take a generic event only under their own name for it. */
@@ -159,45 +159,45 @@ static bool encoding_use_alias(struct encoding *encoding)
 static int encoding_settle(const struct access *access, const struct event *event,
                            struct encoding *encoding, const struct event *leader, int *held_fd)
 {
-    int status = encoding_try(access, event, encoding, leader, held_fd);
-    if ((status == -ENOENT || status == -EINVAL) && encoding_use_alias(encoding))
-        status = encoding_try(access, event, encoding, leader, held_fd);
-    while (status < 0 && event->most_precise && encoding->attr.precise_ip) {
+    int errnum = encoding_try(access, event, encoding, leader, held_fd);
+    if ((errnum == ENOENT || errnum == EINVAL) && encoding_use_alias(encoding))
+        errnum = encoding_try(access, event, encoding, leader, held_fd);
+    while (errnum && event->most_precise && encoding->attr.precise_ip) {
         encoding->attr.precise_ip--;
-        status = encoding_try(access, event, encoding, leader, held_fd);
+        errnum = encoding_try(access, event, encoding, leader, held_fd);
     }
-    if ((status == -EINVAL || status == -EOPNOTSUPP) && encoding->attr.exclude_guest) {
+    if ((errnum == EINVAL || errnum == EOPNOTSUPP) && encoding->attr.exclude_guest) {
         encoding->attr.exclude_guest = 0;
-        status = encoding_try(access, event, encoding, leader, held_fd);
+        errnum = encoding_try(access, event, encoding, leader, held_fd);
     }
-    return status;
+    return errnum;
 }
 
-/* Keeps the encodings that open. Where none does, gives the last refusal. */
+/* Keeps the encodings that open. Where none does, returns the last errno. */
 static int encodings_settle(const struct access *access, struct event *event,
                             const struct event *leader, int *held_fd)
 {
     size_t kept = 0;
-    int refusal = 0;
+    int last_errnum = 0;
     ARRAY_EACH (encoding, &event->encodings) {
-        int status = encoding_settle(access, event, encoding, leader, held_fd);
-        if (status == 0)
+        int errnum = encoding_settle(access, event, encoding, leader, held_fd);
+        if (errnum == 0)
             event->encodings.items[kept++] = *encoding;
         else
-            refusal = status;
+            last_errnum = errnum;
     }
     /* A sum over some of an uncore PMU's boxes would pass for the whole. */
-    if (!kept || (refusal && event->kind == GROUP_UNCORE))
-        return refusal;
+    if (!kept || (last_errnum && event->kind == GROUP_UNCORE))
+        return last_errnum;
     event->encodings.count = kept;
     return 0;
 }
 
-static void failure_record(struct access *access, struct event *event, int cause, bool narrowed)
+static void failure_record(struct access *access, struct event *event, int errnum, bool narrowed)
 {
     const struct encoding *first = &event->encodings.items[0];
     /* A PMU such as msr counts both modes or nothing. */
-    if (narrowed && first->pmu && !first->pmu->core && (cause == EINVAL || cause == EOPNOTSUPP)) {
+    if (narrowed && first->pmu && !first->pmu->core && (errnum == EINVAL || errnum == EOPNOTSUPP)) {
         privilege_refuse(access, event);
         return;
     }
@@ -206,9 +206,10 @@ static void failure_record(struct access *access, struct event *event, int cause
         attr.type = PERF_TYPE_RAW;
     enum metric_status status;
     bool system_wide = access->system_wide || event->kind == GROUP_UNCORE;
-    char *reason = open_error_explain(access->machine, &attr, system_wide ? -1 : 0, cause, &status);
+    char *reason =
+        open_error_explain(access->machine, &attr, system_wide ? -1 : 0, errnum, &status);
     event_refuse(event, status, reason);
-    access->out_of_files |= cause == EMFILE;
+    access->out_of_files |= errnum == EMFILE;
 }
 
 void access_admit(struct access *access, struct event *event, const struct event *leader,
@@ -231,9 +232,9 @@ void access_admit(struct access *access, struct event *event, const struct event
         }
     }
     /* Even a kernel-only count is tried in user mode: a missing event is the better reason. */
-    int status = encodings_settle(access, event, leader, held_fd);
-    if (status < 0) {
-        failure_record(access, event, -status, narrowed);
+    int errnum = encodings_settle(access, event, leader, held_fd);
+    if (errnum) {
+        failure_record(access, event, errnum, narrowed);
     } else if (narrowed && asked.exclude_user) {
         privilege_refuse(access, event);
     } else if (!event->modeless) {

@@ -10,7 +10,7 @@ struct access {
     bool user_only;  /* the kernel's side is refused */
     char *forbidden; /* why no event opens at all, or NULL */
     enum metric_status forbidden_status;
-    int cause;      /* the errno behind that, or 0 */
+    int errnum;     /* the errno behind that, or 0 */
     bool fell_back; /* an event was narrowed to user mode */
     bool out_of_files;
 };

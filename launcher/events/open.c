@@ -42,11 +42,11 @@ int event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group
     return fd < 0 ? -errno : (int)fd;
 }
 
-char *event_open_explain(const struct perf_event_attr *attr, pid_t pid, int cause,
+char *event_open_explain(const struct perf_event_attr *attr, pid_t pid, int errnum,
                          enum metric_status *status)
 {
     struct machine machine = MACHINE_REAL;
-    char *reason = open_error_explain(&machine, attr, pid, abs(cause), status);
+    char *reason = open_error_explain(&machine, attr, pid, errnum, status);
     machine_free(&machine);
     return reason;
 }

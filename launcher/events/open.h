@@ -10,5 +10,5 @@
 int event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd);
 
 /* Why that call gave that errno, with the remedy. The caller frees it. */
-char *event_open_explain(const struct perf_event_attr *attr, pid_t pid, int cause,
+char *event_open_explain(const struct perf_event_attr *attr, pid_t pid, int errnum,
                          enum metric_status *status);

@@ -30,33 +30,33 @@ const char *open_error_no_pmu(const struct machine *machine)
                                        : "this machine exposes no PMU";
 }
 
-bool open_error_is_seccomp(const struct machine *machine, int cause)
+bool open_error_is_seccomp(const struct machine *machine, int errnum)
 {
     /* A filter picks its errno freely, so rule out the kernel's own reasons for each. */
     int paranoid = machine_paranoid(machine);
-    if (cause == EACCES ? paranoid > PARANOID_USER
-                        : cause != EPERM && (cause != ENOSYS || paranoid == PARANOID_UNKNOWN))
+    if (errnum == EACCES ? paranoid > PARANOID_USER
+                         : errnum != EPERM && (errnum != ENOSYS || paranoid == PARANOID_UNKNOWN))
         return false;
     char *status = file_read("%s/proc/self/status", machine->root);
-    bool filtered =
-        status ? procfs_status_number(status, "Seccomp", 0) == SECCOMP_MODE_FILTER : cause == EPERM;
+    bool filtered = status ? procfs_status_number(status, "Seccomp", 0) == SECCOMP_MODE_FILTER
+                           : errnum == EPERM;
     free(status);
     return filtered;
 }
 
-static bool call_is_filtered(const struct machine *machine, int cause)
+static bool call_is_filtered(const struct machine *machine, int errnum)
 {
     const struct perf_event_attr harmless = {.type = PERF_TYPE_SOFTWARE,
                                              .config = PERF_COUNT_SW_DUMMY,
                                              .exclude_kernel = 1,
                                              .exclude_hv = 1};
-    return (cause == EPERM || cause == EACCES || cause == ENOSYS) &&
-           machine->try_group(&(struct trial){.attrs = &harmless, .count = 1}) == -cause &&
-           open_error_is_seccomp(machine, cause);
+    return (errnum == EPERM || errnum == EACCES || errnum == ENOSYS) &&
+           machine->try_group(&(struct trial){.attrs = &harmless, .count = 1}) == -errnum &&
+           open_error_is_seccomp(machine, errnum);
 }
 
 static char *denial_explain(const struct machine *machine, const struct perf_event_attr *attr,
-                            pid_t pid, int cause)
+                            pid_t pid, int errnum)
 {
     enum paranoid_level needed = pid < 0                ? PARANOID_SYSTEM_WIDE
                                  : attr->exclude_kernel ? PARANOID_USER
@@ -64,7 +64,7 @@ static char *denial_explain(const struct machine *machine, const struct perf_eve
     if (pid > 0 && machine->try_group(&(struct trial){.attrs = attr, .count = 1}) == 0)
         return xstrdup("the process is another user's, or may not be traced; "
                        "run as that user or as root");
-    if (cause == EPERM && attr->type == PERF_TYPE_TRACEPOINT)
+    if (errnum == EPERM && attr->type == PERF_TYPE_TRACEPOINT)
         return xstrdup("the kernel restricts this tracepoint; it needs root, and no lockdown");
     return open_error_explain_privilege(machine, needed);
 }
@@ -76,44 +76,44 @@ static bool attr_needs_core(const struct perf_event_attr *attr)
 }
 
 static const char *lack_explain(struct machine *machine, const struct perf_event_attr *attr,
-                                int cause)
+                                int errnum)
 {
     if (attr->type == PERF_TYPE_BREAKPOINT)
         return "this machine has no hardware breakpoints";
     if (attr_needs_core(attr) && machine_cores(machine)->count == 0)
         return open_error_no_pmu(machine);
     /* x86 answers EINVAL for a cache event that its tables rule out. */
-    if (attr_needs_core(attr) && (cause == ENOENT || attr->type == PERF_TYPE_HW_CACHE))
+    if (attr_needs_core(attr) && (errnum == ENOENT || attr->type == PERF_TYPE_HW_CACHE))
         return "this CPU has no such event";
-    if (cause == ENOENT || cause == ENODEV || attr->type == PERF_TYPE_SOFTWARE)
+    if (errnum == ENOENT || errnum == ENODEV || attr->type == PERF_TYPE_SOFTWARE)
         return "this kernel has no such event";
     return "its PMU rejects this code or these modifiers";
 }
 
 char *open_error_explain(struct machine *machine, const struct perf_event_attr *attr, pid_t pid,
-                         int cause, enum metric_status *status)
+                         int errnum, enum metric_status *status)
 {
     *status = METRIC_DENIED;
-    if (call_is_filtered(machine, cause))
+    if (call_is_filtered(machine, errnum))
         return xstrdup("a seccomp filter refuses perf_event_open; " REMEDY_SECCOMP);
-    if (cause == EACCES || cause == EPERM)
-        return denial_explain(machine, attr, pid, cause);
+    if (errnum == EACCES || errnum == EPERM)
+        return denial_explain(machine, attr, pid, errnum);
 
     *status = METRIC_UNSUPPORTED;
-    if (cause == ENOSYS)
+    if (errnum == ENOSYS)
         return xstrdup("this kernel has no perf events; use one built with CONFIG_PERF_EVENTS");
-    if (cause == ENOENT || cause == ENODEV || cause == ENXIO || cause == EOPNOTSUPP ||
-        cause == EINVAL)
-        return xstrdup(lack_explain(machine, attr, cause));
+    if (errnum == ENOENT || errnum == ENODEV || errnum == ENXIO || errnum == EOPNOTSUPP ||
+        errnum == EINVAL)
+        return xstrdup(lack_explain(machine, attr, errnum));
 
     *status = METRIC_NOT_COUNTED;
-    if (cause == ENOSPC && attr->type == PERF_TYPE_BREAKPOINT)
+    if (errnum == ENOSPC && attr->type == PERF_TYPE_BREAKPOINT)
         return xstrdup("the CPU has no breakpoint left for it; add --no-multiplex");
-    if (cause == EBUSY)
+    if (errnum == EBUSY)
         return xstrdup("another program holds the PMU for itself; stop it and try again");
-    if (cause == EMFILE)
+    if (errnum == EMFILE)
         return xstrdup("too many files are open; raise the limit with `ulimit -n`");
-    if (cause == ESRCH)
+    if (errnum == ESRCH)
         return xstrdup("the process has ended");
-    return xasprintf("perf_event_open failed: %s", strerror(cause));
+    return xasprintf("perf_event_open failed: %s", strerror(errnum));
 }

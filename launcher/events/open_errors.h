@@ -18,7 +18,7 @@ enum paranoid_level { PARANOID_SYSTEM_WIDE, PARANOID_KERNEL, PARANOID_USER };
 
 /* For an errno of perf_event_open. The pid is that call's: 0 for the launcher, -1 for a CPU. */
 char *open_error_explain(struct machine *machine, const struct perf_event_attr *attr, pid_t pid,
-                         int cause, enum metric_status *status);
+                         int errnum, enum metric_status *status);
 
 /* For an event that needs the privilege of this level. */
 char *open_error_explain_privilege(const struct machine *machine, enum paranoid_level needed);
@@ -27,4 +27,4 @@ char *open_error_paranoid_remedy(enum paranoid_level needed);
 const char *open_error_no_pmu(const struct machine *machine);
 
 /* Whether that errno, given for the most harmless of events, came from a seccomp filter. */
-bool open_error_is_seccomp(const struct machine *machine, int cause);
+bool open_error_is_seccomp(const struct machine *machine, int errnum);

@@ -9,8 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* A set into which so many events did not fit is taken to be full, which keeps the trials linear.
- */
+/* After so many failed trials a set counts as full, which keeps the number of trials linear. */
 enum { REFUSALS_MAX = 8 };
 
 typedef ARRAY(size_t) index_list;
@@ -157,7 +156,7 @@ static void braces_place(struct packer *packer, unsigned braces)
     }
     int status = members_place(packer, &members);
     if (status == TRIAL_NEVER_RAN && !weak) {
-        /* Whoever holds the missing counters may yet let go of them. */
+        /* Another user of the PMU may release its counters before the run. */
         set_add(packer, array_push(&packer->sets), &members);
         bool watchdog = machine_has_watchdog(packer->machine);
         string_list_addf(&packer->plan->warnings,

@@ -73,7 +73,7 @@ struct plan {
     ARRAY(struct plan_group) groups;
     size_t pass_count; /* 1 unless no_multiplex */
     string_list warnings;
-    ARRAY(int) held_fds; /* idle trial events, which keep slow kernel set-up off the runs' clock */
+    ARRAY(int) held_fds; /* idle trial events, which keep the kernel's slow set-up out of runs */
 };
 
 /* Fails only for what the user must correct. An event that this machine lacks gets its reason. */

@@ -22,8 +22,8 @@ static bool group_runs(int leader_fd)
     return reading.running_ns > 0;
 }
 
-/* A core type's counters run only while the launcher is on such a core. Where it may not go there,
- * that the group opened has to do. */
+/* A core type's counters run only while the launcher is on such a core. If its affinity forbids
+ * that, a group that opened is assumed to run. */
 static bool group_runs_on(int leader_fd, const id_list *cpus)
 {
     cpu_set_t before, wanted;

@@ -66,7 +66,7 @@ void counters_lay_out(const struct counters *counters, struct read_layout *layou
     }
 }
 
-/* Gives 0 or -errno, and the attributes that were refused. */
+/* Gives 0 or an errno, and the attributes that were refused. */
 static int slot_open(struct counters *counters, struct read_slot *slot,
                      struct perf_event_attr *attr)
 {
@@ -81,7 +81,7 @@ static int slot_open(struct counters *counters, struct read_slot *slot,
             while (counters->fds.count > first)
                 close(counters->fds.items[--counters->fds.count]);
             slot->fd = -1;
-            return fd;
+            return -fd;
         }
         *array_push(&counters->fds) = fd;
         slot->fd = counters->fds.items[first];
@@ -91,21 +91,21 @@ static int slot_open(struct counters *counters, struct read_slot *slot,
 
 /* A running thread can swap its counters for those that a new child has just inherited, and the
  * kernel then refuses to add to their group. Starting the group again gets past that. */
-static int slot_open_persistently(struct counters *counters, struct read_slot *slot,
+static int slot_open_with_retries(struct counters *counters, struct read_slot *slot,
                                   struct perf_event_attr *attr)
 {
-    int outcome = slot_open(counters, slot, attr);
+    int errnum = slot_open(counters, slot, attr);
     if (slot->tid < 0 || counters->target->kind == TARGET_COMMAND)
-        return outcome;
-    for (int attempt = 1; outcome < 0 && outcome != -EMFILE && outcome != -ENFILE; attempt++) {
+        return errnum;
+    for (int attempt = 1; errnum && errnum != EMFILE && errnum != ENFILE; attempt++) {
         /* An exiting thread is refused with whichever error its teardown has got to. */
         if (!procfs_thread_alive(slot->tid))
-            return -ESRCH;
+            return ESRCH;
         if (attempt == OPEN_ATTEMPTS_MAX)
             break;
-        outcome = slot_open(counters, slot, attr);
+        errnum = slot_open(counters, slot, attr);
     }
-    return outcome;
+    return errnum;
 }
 
 static int descriptors_short(size_t needed, struct error *error)
@@ -118,12 +118,12 @@ static int descriptors_short(size_t needed, struct error *error)
                      needed + SPARE_DESCRIPTORS, (unsigned long long)limit.rlim_max);
 }
 
-/* Without the software group nothing can be counted; any other takes only its own events along. */
+/* Without the software group nothing can be counted; any other group fails only its own events. */
 static int refusal_handle(struct counters *counters, const struct read_slot *slot,
-                          const struct perf_event_attr *attr, int cause, struct error *error)
+                          const struct perf_event_attr *attr, int errnum, struct error *error)
 {
     enum metric_status status;
-    char *reason = event_open_explain(attr, slot->tid, cause, &status);
+    char *reason = event_open_explain(attr, slot->tid, errnum, &status);
     channels_demote_group(counters->channels, slot->group, status, reason);
     int outcome = 0;
     if (slot->group->kind == GROUP_SOFTWARE)
@@ -146,13 +146,13 @@ int counters_open(struct counters *counters, int tid, unsigned kinds, size_t tar
     for (size_t i = 0; i < wanted.slots.count && outcome == 0; i++) {
         struct read_slot *slot = &wanted.slots.items[i];
         struct perf_event_attr attr = {0};
-        int cause = -slot_open_persistently(counters, slot, &attr);
-        if (!cause)
+        int errnum = slot_open_with_retries(counters, slot, &attr);
+        if (!errnum)
             read_layout_add(&counters->layout, slot->group, tid, slot->cpu)->fd = slot->fd;
-        else if (cause == EMFILE || cause == ENFILE)
+        else if (errnum == EMFILE || errnum == ENFILE)
             outcome = descriptors_short(needed, error);
-        else if (cause != ESRCH)
-            outcome = refusal_handle(counters, slot, &attr, cause, error);
+        else if (errnum != ESRCH)
+            outcome = refusal_handle(counters, slot, &attr, errnum, error);
     }
     read_layout_free(&wanted);
     return outcome;

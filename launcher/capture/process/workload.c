@@ -29,17 +29,17 @@ static int executable_check(const char *path)
     return S_ISDIR(status.st_mode) ? EISDIR : access(path, X_OK) < 0 ? errno : 0;
 }
 
-static int exec_failure(const char *name, int cause, struct error *error)
+static int exec_failure(const char *name, int errnum, struct error *error)
 {
-    bool absent = cause == ENOENT || cause == ENOTDIR;
+    bool absent = errnum == ENOENT || errnum == ENOTDIR;
     if (absent && !strchr(name, '/'))
         error_format(error, "%s: command not found; check its spelling and PATH", name);
     else if (absent && access(name, F_OK) == 0)
         error_format(error, "cannot run %s: its interpreter does not exist; check its first line",
                      name);
     else
-        error_format(error, "cannot run %s: %s%s", name, strerror(cause),
-                     cause == EACCES ? "; make it executable with chmod +x" : "");
+        error_format(error, "cannot run %s: %s%s", name, strerror(errnum),
+                     errnum == EACCES ? "; make it executable with chmod +x" : "");
     return absent ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
 }
 
@@ -54,21 +54,21 @@ char *workload_find(const char *name, int *status, struct error *error)
                                : "/usr/local/bin:/usr/bin:/bin",
                       ':');
     char *found = NULL;
-    int cause = ENOENT;
+    int errnum = ENOENT;
     for (size_t i = 0; i < folders.count && !found && *name; i++) {
         const char *folder = *folders.items[i] ? folders.items[i] : ".";
         char *path = direct ? xstrdup(name) : xasprintf("%s/%s", folder, name);
-        int refusal = executable_check(path);
-        if (direct || (refusal == EACCES && access(path, F_OK) == 0))
-            cause = refusal;
-        if (refusal)
+        int path_errnum = executable_check(path);
+        if (direct || (path_errnum == EACCES && access(path, F_OK) == 0))
+            errnum = path_errnum;
+        if (path_errnum)
             free(path);
         else
             found = path;
     }
     string_list_free(&folders);
     if (!found)
-        *status = exec_failure(name, cause, error);
+        *status = exec_failure(name, errnum, error);
     return found;
 }
 
@@ -122,11 +122,11 @@ int workload_fork(struct workload *workload, const char *path, const string_list
         close(gate[0]);
         child_run(workload, gate[1], command, variables, signals);
     }
-    int cause = errno;
+    int errnum = errno;
     close(gate[1]);
     workload->gate_fd = gate[0];
     if (pid < 0)
-        return error_set(error, "cannot fork the command: %s; check ulimit -u", strerror(cause));
+        return error_set(error, "cannot fork the command: %s; check ulimit -u", strerror(errnum));
     workload->pid = pid;
     return 0;
 }

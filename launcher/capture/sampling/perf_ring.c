@@ -17,7 +17,7 @@ int perf_ring_map(struct perf_ring *ring, int fd, size_t size_bytes)
 {
     void *page = mmap(NULL, mapping_size(size_bytes), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (page == MAP_FAILED)
-        return -errno;
+        return errno;
     *ring = (struct perf_ring){page, size_bytes};
     return 0;
 }

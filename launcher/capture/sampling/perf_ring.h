@@ -10,7 +10,7 @@ struct perf_ring {
     size_t size_bytes; /* of its data: a power of two, and whole pages */
 };
 
-/* Gives 0 or -errno; -EPERM where the user may not lock that much memory. */
+/* Gives 0 or an errno; EPERM where the user may not lock that much memory. */
 int perf_ring_map(struct perf_ring *ring, int fd, size_t size_bytes);
 void perf_ring_unmap(struct perf_ring *ring);
 

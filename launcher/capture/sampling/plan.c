@@ -64,24 +64,24 @@ static int trial_open(const struct task_plan *plan, struct perf_event_attr *attr
     *attr = task_plan_attr(plan, -1, plan->request.samples);
     attr->disabled = 1;
     int fd = event_open(attr, 0, -1, -1);
-    return fd < 0 ? fd : close(fd);
+    return fd < 0 ? -fd : close(fd);
 }
 
 static int plan_try(struct task_plan *plan, struct error *error)
 {
     struct perf_event_attr attr;
     plan->old_kernel = false;
-    int cause = trial_open(plan, &attr);
-    if (cause == -EINVAL) {
+    int errnum = trial_open(plan, &attr);
+    if (errnum == EINVAL) {
         plan->old_kernel = true;
-        cause = trial_open(plan, &attr);
+        errnum = trial_open(plan, &attr);
     }
-    if (cause == 0)
+    if (errnum == 0)
         return 0;
-    if (plan->request.samples && (cause == -EOPNOTSUPP || cause == -EINVAL))
+    if (plan->request.samples && (errnum == EOPNOTSUPP || errnum == EINVAL))
         return error_set(error, "this machine can only count it; try --hot=cpu-clock");
     enum metric_status status;
-    char *reason = event_open_explain(&attr, 0, -cause, &status);
+    char *reason = event_open_explain(&attr, 0, errnum, &status);
     error_format(error, "%s", reason);
     free(reason);
     return -1;

@@ -23,7 +23,7 @@ enum {
     BUSY_FREQUENCY_HZ = 10000,
 };
 
-/* A thread's schedstat goes when it exits, so it is read this often. */
+/* A thread's schedstat disappears when it exits, so it is read this often. */
 #define SCHEDSTAT_PERIOD_NS (20 * NS_PER_MS)
 
 /* The events of one kind on one CPU, which write to the ring of the first. */
@@ -60,16 +60,6 @@ static void buffer_close(struct cpu_buffer *buffer)
     array_free(&buffer->fds);
 }
 
-static int refusal_report(const struct perf_event_attr *attr, int tid, int cause,
-                          struct error *error)
-{
-    enum metric_status status;
-    char *reason = event_open_explain(attr, tid, cause, &status);
-    error_format(error, "cannot %s: %s", attr->sample_period ? "sample" : "follow threads", reason);
-    free(reason);
-    return -1;
-}
-
 /* CPUs that were not chosen must still tell what is mapped and who runs. */
 static int cpu_open(struct task_stream *stream, const struct target *target, int cpu,
                     struct error *error)
@@ -86,8 +76,14 @@ static int cpu_open(struct task_stream *stream, const struct target *target, int
     for (size_t i = 0; i < (system_wide ? 1 : target->threads.count); i++) {
         int tid = system_wide ? -1 : target->threads.items[i];
         int fd = buffer_add_event(buffer, &attr, tid);
-        if (fd < 0 && fd != -ESRCH)
-            return refusal_report(&attr, tid, -fd, error);
+        if (fd >= 0 || fd == -ESRCH)
+            continue;
+        enum metric_status status;
+        char *reason = event_open_explain(&attr, tid, -fd, &status);
+        error_format(error, "cannot %s: %s", attr.sample_period ? "sample" : "follow threads",
+                     reason);
+        free(reason);
+        return -1;
     }
     return 0;
 }
@@ -110,14 +106,14 @@ static bool wakes_open(struct task_stream *stream)
 
 static int rings_try(struct task_stream *stream, size_t size_bytes)
 {
-    int cause = 0;
+    int errnum = 0;
     ARRAY_EACH (buffer, &stream->buffers)
-        if (!cause && buffer->fds.count)
-            cause = perf_ring_map(&buffer->ring, buffer->fds.items[0], size_bytes);
-    if (cause)
+        if (!errnum && buffer->fds.count)
+            errnum = perf_ring_map(&buffer->ring, buffer->fds.items[0], size_bytes);
+    if (errnum)
         ARRAY_EACH (buffer, &stream->buffers)
             perf_ring_unmap(&buffer->ring);
-    return cause;
+    return errnum;
 }
 
 static int rings_map(struct task_stream *stream, struct error *error)
@@ -128,15 +124,15 @@ static int rings_map(struct task_stream *stream, struct error *error)
     size_t size_bytes = busy ? BUSY_RING_BYTES : RING_BYTES;
     while (size_bytes > RING_BYTES && size_bytes * stream->buffers.count > RINGS_MAX_BYTES)
         size_bytes /= 2;
-    int cause;
-    while ((cause = rings_try(stream, size_bytes)) && (cause == -EPERM || cause == -ENOMEM) &&
+    int errnum;
+    while (((errnum = rings_try(stream, size_bytes)) == EPERM || errnum == ENOMEM) &&
            size_bytes > (size_t)sysconf(_SC_PAGESIZE))
         size_bytes /= 2;
-    if (cause)
+    if (errnum)
         return error_set(error,
                          "cannot map a ring for each CPU: %s; raise `ulimit -l` or "
                          "kernel.perf_event_mlock_kb",
-                         strerror(-cause));
+                         strerror(errnum));
     return 0;
 }
 

@@ -221,7 +221,7 @@ void doctor_check_counting(struct doctor_report *report, struct machine *machine
     struct probe probe = {.machine = machine};
     int held_fd = -1;
     access_probe(&probe.access, machine, &(struct plan_request){0}, &held_fd);
-    probe.filtered = open_error_is_seccomp(machine, probe.access.cause);
+    probe.filtered = open_error_is_seccomp(machine, probe.access.errnum);
     for (size_t i = 0; i < COUNT_OF(checks); i++)
         checks[i].run(doctor_report_add(report, TOPIC_COUNTING, checks[i].name), &probe);
     access_free(&probe.access);

@@ -32,7 +32,7 @@ static bool events_equal(const struct event *a, const struct event *b)
     for (size_t i = 0; i < a->encodings.count; i++) {
         const struct perf_event_attr *x = &a->encodings.items[i].attr;
         const struct perf_event_attr *y = &b->encodings.items[i].attr;
-        /* What a canonical name leaves untold. */
+        /* The settings that a canonical name does not show. */
         if (x->type != y->type || x->config != y->config || x->config1 != y->config1 ||
             x->config2 != y->config2 || x->exclude_kernel != y->exclude_kernel ||
             x->exclude_user != y->exclude_user || x->exclude_guest != y->exclude_guest ||

@@ -17,7 +17,8 @@ static __u64 *config_find(struct perf_event_attr *attr, const char *name)
                                           : NULL;
 }
 
-/* Deals the value's bits, lowest first, to those that a format such as "config:0-7,32-35" names. */
+/* Puts the value's bits, lowest first, into those that a format such as "config:0-7,32-35" names.
+ */
 static int format_apply(struct perf_event_attr *attr, char *format, const char *name,
                         uint64_t value, struct error *error)
 {
@@ -94,7 +95,7 @@ static void alias_read_properties(struct pmu_terms *terms, const struct pmu *pmu
     free(snapshot);
 }
 
-/* What the user's text sets stands, wherever in it the alias comes. */
+/* The user's own terms override an alias's, in whichever order they come. */
 static int alias_apply(struct pmu_terms *terms, const struct pmu *pmu, const char *alias,
                        const char *text, struct error *error)
 {

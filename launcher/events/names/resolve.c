@@ -82,12 +82,12 @@ static void tracefs_refuse(struct event *event, const struct tracefs *tracefs)
 static int tracepoint_resolve(struct event *event, const char *tracefs, const char *name)
 {
     uint64_t id = 0;
-    int status = tracepoint_id(tracefs, name, &id);
-    if (status == -EACCES || status == -EPERM) {
+    int errnum = tracepoint_id(tracefs, name, &id);
+    if (errnum == EACCES || errnum == EPERM) {
         tracefs_refuse(event, &tracefs_denied);
         return 0;
     }
-    if (status < 0)
+    if (errnum)
         return NOT_MINE;
     event->kind = GROUP_SOFTWARE;
     if (text_starts_with(name, "ftrace:") && strcmp(name, "ftrace:function") != 0) {

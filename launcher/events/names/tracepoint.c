@@ -27,17 +27,17 @@ static const struct tracefs tracefs_unmounted = {
 static int tracefs_check(const char *tracefs, const char *entry)
 {
     char *path = xasprintf("%s/%s", tracefs, entry);
-    int fd = open(path, O_RDONLY | O_CLOEXEC), cause = fd < 0 ? errno : 0;
+    int fd = open(path, O_RDONLY | O_CLOEXEC), errnum = fd < 0 ? errno : 0;
     fd_close(&fd);
     free(path);
-    return cause;
+    return errnum;
 }
 
 struct tracefs tracefs_find(const struct machine *machine)
 {
     char *path = xasprintf("%s/sys/kernel/tracing", machine->root);
-    int cause = tracefs_check(path, "events");
-    if (cause == 0)
+    int errnum = tracefs_check(path, "events");
+    if (errnum == 0)
         return (struct tracefs){.path = path};
     free(path);
     /* A refusal here says nothing of tracefs: it is debugfs that only root may enter. */
@@ -45,7 +45,7 @@ struct tracefs tracefs_find(const struct machine *machine)
     if (tracefs_check(path, "events") == 0)
         return (struct tracefs){.path = path};
     free(path);
-    return cause == EACCES || cause == EPERM ? tracefs_denied : tracefs_unmounted;
+    return errnum == EACCES || errnum == EPERM ? tracefs_denied : tracefs_unmounted;
 }
 
 bool tracefs_hides_ids(const char *tracefs)
@@ -93,10 +93,10 @@ static char *name_to_path(const char *name)
 int tracepoint_id(const char *tracefs, const char *name, uint64_t *id)
 {
     char *path = name_to_path(name), *text = file_read("%s/events/%s/id", tracefs, path);
-    int status = !text ? -errno : number_parse_unsigned(text, 10, id) ? 0 : -ENOENT;
+    int errnum = !text ? errno : number_parse_unsigned(text, 10, id) ? 0 : ENOENT;
     free(text);
     free(path);
-    return status;
+    return errnum;
 }
 
 char *tracepoint_name(const char *tracefs, uint64_t id)

@@ -19,7 +19,7 @@ bool tracefs_hides_ids(const char *tracefs);
 /* Appends the names that match a shell pattern with a colon in it. */
 void tracepoint_list(const char *tracefs, const char *pattern, string_list *names);
 
-/* 0 or -errno. */
+/* 0 or an errno. */
 int tracepoint_id(const char *tracefs, const char *name, uint64_t *id);
 
 /* The name that has this id, or NULL. The caller frees it. */
