@@ -5,7 +5,7 @@
 enum { WARNINGS_MAX = 200 };
 
 /* A thread cannot count uncore events, and there are too few breakpoints to set each twice. */
-static bool thread_windows_fit(const struct plan *plan, const struct target *target)
+static bool thread_windows_fit(const struct plan *plan, const struct capture_target *target)
 {
     return target->kind == TARGET_COMMAND && target->inheritance == INHERIT_ALL &&
            !target->cpus->count && !plan_has(plan, GROUP_UNCORE) &&

@@ -12,7 +12,7 @@
 struct capture_request {
     const struct plan *plan;
     size_t pass;
-    struct target target;
+    struct capture_target target;
     const char *path; /* of the command's program, or NULL; any kind of target may have one */
     const string_list *command;
     bool thread_scope;
@@ -31,7 +31,7 @@ struct capture_request {
 
 struct run_context {
     const struct capture_request *request;
-    struct target target;
+    struct capture_target target;
     struct channel *channels; /* one for each of the plan's events */
     struct workload workload;
     struct orphans orphans;

@@ -8,7 +8,7 @@ enum target_kind { TARGET_COMMAND, TARGET_ATTACHED, TARGET_SYSTEM };
 /* Which of the tasks that the target starts are counted with it. */
 enum inheritance { INHERIT_NOTHING, INHERIT_THREADS, INHERIT_ALL };
 
-struct target {
+struct capture_target {
     enum target_kind kind;
     enum inheritance inheritance;
     const id_list *pids, *tids; /* empty unless attached */

@@ -4,7 +4,7 @@
 
 static enum scope scope_of(const struct capture_request *request)
 {
-    const struct target *target = &request->target;
+    const struct capture_target *target = &request->target;
     if (target->kind == TARGET_SYSTEM)
         return SCOPE_SYSTEM;
     if (request->thread_scope || (target->tids->count && !target->pids->count))

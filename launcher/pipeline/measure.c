@@ -16,19 +16,19 @@ struct series_state {
     const struct measure_options *options;
     struct signals signals;
     struct control_fifo fifo;
-    struct target target;
+    struct capture_target target;
     id_list online_cpus;
     struct live_setup *setups;
     size_t count;
 };
 
-struct target measure_target(const struct measure_options *options)
+struct capture_target measure_target(const struct measure_options *options)
 {
-    struct target target = {.kind = options->system_wide ? TARGET_SYSTEM : TARGET_COMMAND,
-                            .inheritance = INHERIT_ALL,
-                            .pids = &options->pids,
-                            .tids = &options->tids,
-                            .cpus = &options->cpus};
+    struct capture_target target = {.kind = options->system_wide ? TARGET_SYSTEM : TARGET_COMMAND,
+                                    .inheritance = INHERIT_ALL,
+                                    .pids = &options->pids,
+                                    .tids = &options->tids,
+                                    .cpus = &options->cpus};
     if (options->pids.count || options->tids.count)
         target.kind = TARGET_ATTACHED;
     if (options->no_inherit)
@@ -37,7 +37,7 @@ struct target measure_target(const struct measure_options *options)
     return target;
 }
 
-static int cpus_choose(struct target *target, id_list *online, struct error *error)
+static int cpus_choose(struct capture_target *target, id_list *online, struct error *error)
 {
     if (target->kind != TARGET_SYSTEM && !target->cpus->count)
         return 0;
@@ -175,7 +175,7 @@ static int setup_prepare(struct series_state *state, struct live_setup *setup, s
         .preload = options->agent,
         .shares = options->rules.verbose,
         .interval_ns = options->interval_ns,
-        .range = time_range_from(options->rules.delay_ns, options->rules.length_ns),
+        .range = window_rules_range(&options->rules),
         .signals = &state->signals,
         .fifo = &state->fifo,
         .starts_disabled = options->start_disabled,

@@ -25,7 +25,7 @@ struct measure_options {
 };
 
 /* What the options say to count. */
-struct target measure_target(const struct measure_options *options);
+struct capture_target measure_target(const struct measure_options *options);
 
 /* One command and what became of it. */
 struct subject {

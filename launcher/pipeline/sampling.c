@@ -65,7 +65,8 @@ static void benchmark_publish(void *context, const struct sampled_data *data,
     }
 }
 
-static int run_open(void *context, const struct target *target, int *wake_fd, struct error *error)
+static int run_open(void *context, const struct capture_target *target, int *wake_fd,
+                    struct error *error)
 {
     struct sampling *sampling = context;
     run_forget(sampling);

@@ -10,7 +10,7 @@ static struct count event_fold(const char *name, int tid, const uint64_t (*reads
     struct read_layout layout = {0};
     CU_ASSERT_EQUAL(fake_plan(name), 0);
     const struct counters counters = {.plan = &fake.plan,
-                                      .target = &(struct target){.cpus = &(id_list){0}}};
+                                      .target = &(struct capture_target){.cpus = &(id_list){0}}};
     counters_lay_out(&counters, &layout, tid,
                      GROUP_KIND(GROUP_HARDWARE) | GROUP_KIND(GROUP_UNCORE));
     read_layout_seal(&layout, 1);

@@ -12,7 +12,8 @@ struct made_up_read {
 static struct count reads_fold(const int *tids, size_t tid_count, id_list cpus,
                                const struct made_up_read *reads, size_t read_count)
 {
-    struct counters counters = {.plan = &fake.plan, .target = &(struct target){.cpus = &cpus}};
+    struct counters counters = {.plan = &fake.plan,
+                                .target = &(struct capture_target){.cpus = &cpus}};
     struct read_layout layout = {0};
     for (size_t i = 0; i < tid_count; i++)
         counters_lay_out(&counters, &layout, tids[i], ~0U);

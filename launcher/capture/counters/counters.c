@@ -15,7 +15,7 @@ enum { IMMEDIATE_RETRIES = 3, RETRIES_MAX = 2000, RETRY_SLEEP_US = 20 };
 enum { SPARE_DESCRIPTORS = 64, OPEN_ATTEMPTS_MAX = 100 };
 
 void counters_init(struct counters *counters, const struct plan *plan, size_t pass,
-                   struct channel *channels, const struct target *target)
+                   struct channel *channels, const struct capture_target *target)
 {
     *counters = (struct counters){.plan = plan,
                                   .pass = pass,

@@ -8,7 +8,7 @@ struct counters {
     const struct plan *plan;
     size_t pass;
     struct channel *channels; /* a group that cannot be opened demotes its own */
-    const struct target *target;
+    const struct capture_target *target;
     uint64_t *addresses; /* of each entry/SYMBOL/ event, in the target at hand */
     struct read_layout layout;
     ARRAY(int) fds;
@@ -18,7 +18,7 @@ struct counters {
 #define GROUP_KIND(kind) (1U << (kind))
 
 void counters_init(struct counters *counters, const struct plan *plan, size_t pass,
-                   struct channel *channels, const struct target *target);
+                   struct channel *channels, const struct capture_target *target);
 void counters_free(struct counters *counters);
 
 /* The attributes of one member as it is opened: its group starts disabled. */

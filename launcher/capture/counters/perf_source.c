@@ -41,7 +41,7 @@ static uint64_t counted_cpu_ns(const struct counters *counters)
 
 static void counting_start(struct perf_source *perf)
 {
-    const struct target *target = &perf->run->target;
+    const struct capture_target *target = &perf->run->target;
     counters_start(&perf->counters);
     if (perf->run->request->shares && (target->kind != TARGET_COMMAND || target->cpus->count))
         slot_shares_init(&perf->shares, &perf->counters.layout);
@@ -201,7 +201,7 @@ static void breakpoints_check(const struct perf_source *perf, const struct count
 /* The kernel takes the counters off a process that changes its identity, as under sudo. */
 static void escape_check(const struct run_context *run, const struct counters *counters)
 {
-    const struct target *target = &run->target;
+    const struct capture_target *target = &run->target;
     if (target->kind != TARGET_COMMAND || target->inheritance != INHERIT_ALL ||
         target->cpus->count || !counters->layout.slots.count || run->agent_marked ||
         run->workload.usage.fields[USAGE_CPU_NS] <=

@@ -25,7 +25,7 @@ int attach_find_functions(struct counters *counters, int pid, function_finder fi
     return 0;
 }
 
-static int targets_check(const struct target *target, struct error *error)
+static int targets_check(const struct capture_target *target, struct error *error)
 {
     ARRAY_EACH (pid, target->pids) {
         if (!procfs_process_alive(*pid))
@@ -40,8 +40,9 @@ static int targets_check(const struct target *target, struct error *error)
     return 0;
 }
 
-static int threads_open(struct target *target, struct counters *counters, function_finder find,
-                        int pid, const id_list *tids, struct intern *opened, struct error *error)
+static int threads_open(struct capture_target *target, struct counters *counters,
+                        function_finder find, int pid, const id_list *tids, struct intern *opened,
+                        struct error *error)
 {
     if (attach_find_functions(counters, pid, find, error) < 0)
         return -1;
@@ -55,8 +56,8 @@ static int threads_open(struct target *target, struct counters *counters, functi
     return 0;
 }
 
-static int targets_open(struct target *target, struct counters *counters, function_finder find,
-                        struct intern *opened, struct error *error)
+static int targets_open(struct capture_target *target, struct counters *counters,
+                        function_finder find, struct intern *opened, struct error *error)
 {
     int outcome = 0;
     for (size_t i = 0; i < target->pids->count && outcome == 0; i++) {
@@ -74,7 +75,7 @@ static int targets_open(struct target *target, struct counters *counters, functi
 }
 
 /* Short-lived new threads are waited out, or a busy pool would never let the attach succeed. */
-static bool new_threads_left(const struct target *target, const struct intern *opened)
+static bool new_threads_left(const struct capture_target *target, const struct intern *opened)
 {
     id_list tids = {0};
     ARRAY_EACH (pid, target->pids)
@@ -88,7 +89,7 @@ static bool new_threads_left(const struct target *target, const struct intern *o
     return waits > NEW_THREAD_WAITS;
 }
 
-int attach_open(struct target *target, struct counters *counters, function_finder find,
+int attach_open(struct capture_target *target, struct counters *counters, function_finder find,
                 bool *missing, struct error *error)
 {
     if (targets_check(target, error) < 0)
@@ -106,7 +107,7 @@ int attach_open(struct target *target, struct counters *counters, function_finde
     return outcome;
 }
 
-bool attach_alive(const struct target *target)
+bool attach_alive(const struct capture_target *target)
 {
     ARRAY_EACH (pid, target->pids)
         if (procfs_process_alive(*pid))

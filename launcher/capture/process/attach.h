@@ -12,8 +12,8 @@ int attach_find_functions(struct counters *counters, int pid, function_finder fi
 
 /* Lists the threads in the target. *missing tells whether one that started meanwhile may be left
  * out. */
-int attach_open(struct target *target, struct counters *counters, function_finder find,
+int attach_open(struct capture_target *target, struct counters *counters, function_finder find,
                 bool *missing, struct error *error);
 
 /* Whether any target is still there. */
-bool attach_alive(const struct target *target);
+bool attach_alive(const struct capture_target *target);

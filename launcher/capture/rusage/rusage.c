@@ -96,7 +96,7 @@ static void thread_add(struct usage_watch *watch, struct usage_watch *next, int 
     switches_add(watch, next, tid);
 }
 
-void usage_watch_update(struct usage_watch *watch, const struct target *target)
+void usage_watch_update(struct usage_watch *watch, const struct capture_target *target)
 {
     struct usage_watch next = {.total.fields[USAGE_SWITCHES] = watch->total.fields[USAGE_SWITCHES]};
     id_list queue = {0};

@@ -29,5 +29,5 @@ struct usage_watch {
 };
 
 /* Brings the total up to date from /proc. */
-void usage_watch_update(struct usage_watch *watch, const struct target *target);
+void usage_watch_update(struct usage_watch *watch, const struct capture_target *target);
 void usage_watch_free(struct usage_watch *watch);

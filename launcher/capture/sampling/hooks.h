@@ -10,7 +10,8 @@
 struct sampling_hooks {
     void *context;
     /* Before the run starts. May set *wake_fd, which is readable when collect is due. */
-    int (*open)(void *context, const struct target *target, int *wake_fd, struct error *error);
+    int (*open)(void *context, const struct capture_target *target, int *wake_fd,
+                struct error *error);
     void (*start)(void *context, int64_t origin_ns);
     /* Takes what the kernel has ready. Called at each reading and wake-up, before the marks that
      * have been made by then are delivered. */

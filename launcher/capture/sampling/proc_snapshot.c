@@ -77,8 +77,8 @@ static void all_threads_add(struct snapshot *snapshot)
     array_free(&pids);
 }
 
-void proc_snapshot_take(struct task_queue *queue, const struct target *target, bool with_code,
-                        int64_t time_ns)
+void proc_snapshot_take(struct task_queue *queue, const struct capture_target *target,
+                        bool with_code, int64_t time_ns)
 {
     struct snapshot snapshot = {.queue = queue, .with_code = with_code, .time_ns = time_ns};
     if (target->kind == TARGET_SYSTEM)

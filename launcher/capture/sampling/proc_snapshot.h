@@ -6,5 +6,5 @@
 
 /* Pushes a record, with that time, for each of the target's threads and, with_code, for each
  * mapping of their processes. */
-void proc_snapshot_take(struct task_queue *queue, const struct target *target, bool with_code,
-                        int64_t time_ns);
+void proc_snapshot_take(struct task_queue *queue, const struct capture_target *target,
+                        bool with_code, int64_t time_ns);

@@ -61,7 +61,7 @@ static void buffer_close(struct cpu_buffer *buffer)
 }
 
 /* CPUs that were not chosen must still tell what is mapped and who runs. */
-static int cpu_open(struct task_stream *stream, const struct target *target, int cpu,
+static int cpu_open(struct task_stream *stream, const struct capture_target *target, int cpu,
                     struct error *error)
 {
     bool system_wide = target->kind == TARGET_SYSTEM;
@@ -167,7 +167,7 @@ static int timer_start(struct task_stream *stream)
 }
 
 int task_stream_open(struct task_stream **opened, const struct task_plan *plan,
-                     const struct target *target, int *wake_fd, struct error *error)
+                     const struct capture_target *target, int *wake_fd, struct error *error)
 {
     struct task_stream *stream = *opened = xcalloc(1, sizeof *stream);
     *stream = (struct task_stream){

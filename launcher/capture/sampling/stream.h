@@ -15,7 +15,7 @@ struct task_stream_health {
 
 /* Sets *stream also when it fails. *wake_fd is readable when collect is due. */
 int task_stream_open(struct task_stream **stream, const struct task_plan *plan,
-                     const struct target *target, int *wake_fd, struct error *error);
+                     const struct capture_target *target, int *wake_fd, struct error *error);
 
 /* Empties the kernel's rings. */
 void task_stream_collect(struct task_stream *stream);
