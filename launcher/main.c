@@ -38,14 +38,10 @@ static const struct command *command_find(const char *name)
 static int dispatch(int argc, char **argv)
 {
     const struct command *command = argc < 2 ? NULL : command_find(argv[1]);
-    if (command)
+    if (command) {
         failure_status = command->failure_status;
-    if (!text_locale()) {
-        fputs("perfwrap: the locale C.UTF-8 is missing; install it (Debian: libc-bin)\n", stderr);
-        return failure_status;
-    }
-    if (command)
         return command->main(argc - 1, argv + 1);
+    }
     if (argc < 2 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
         help_print_overview(commands);
         return argc < 2 ? failure_status : 0;

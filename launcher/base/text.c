@@ -3,6 +3,7 @@
 #include "base/array.h"
 
 #include <ctype.h>
+#include <iconv.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -50,21 +51,26 @@ locale_t text_locale(void)
     return utf8;
 }
 
-/* Under text_locale, the length of the character at text, or 0 where the bytes are not UTF-8.
- * glibc accepts code points past the end of Unicode, which JSON and XML do not. */
+/* The length of the character at text, or 0 where the bytes are not UTF-8. Unlike mbrtowc, this
+ * conversion needs no installed locale, so results keep their names in a bare container. */
 static size_t character_decode(const char *text, wchar_t *code)
 {
-    /* Nearly all text is ASCII, for which mbrtowc would slow a large report by half. */
+    /* Nearly all text is ASCII, for which iconv would slow a large report by half. */
     if (isascii(*text))
         return (*code = (unsigned char)*text) != 0;
-    size_t length = mbrtowc(code, text, strnlen(text, 4), &(mbstate_t){0});
-    return length > 4 || *code > 0x10ffff ? 0 : length;
+    static iconv_t decoder;
+    if (!decoder)
+        decoder = iconv_open("WCHAR_T", "UTF-8");
+    char *from = (char *)text, *to = (char *)code;
+    size_t size = strnlen(text, 4), room = sizeof *code;
+    iconv(decoder, &from, &size, &to, &room);
+    /* glibc accepts code points past the end of Unicode, which JSON and XML do not. */
+    return room || *code > 0x10ffff ? 0 : (size_t)(from - text);
 }
 
 static char *text_clean(const char *text, bool escape_controls)
 {
     char *clean = xcalloc(strlen(text) + 1, 4), *end = clean;
-    locale_t before = uselocale(text_locale());
     while (*text) {
         wchar_t code;
         size_t length = character_decode(text, &code);
@@ -76,7 +82,6 @@ static char *text_clean(const char *text, bool escape_controls)
             end = mempcpy(end, text, length);
         text += length ? length : 1;
     }
-    uselocale(before);
     return xrealloc(clean, (size_t)(end - clean) + 1, 1);
 }
 

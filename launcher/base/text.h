@@ -19,8 +19,7 @@ char *text_trim(char *text);
 /* Shortens UTF-8 text in place to at most that many bytes, without splitting a character. */
 void text_cut(char *text, size_t max_bytes);
 
-/* C.UTF-8, under which text is decoded and measured whatever the user's locale. NULL where it is
- * not installed; the functions below need it, so main checks. */
+/* C.UTF-8, for uselocale: text is measured under it whatever the user's locale. */
 locale_t text_locale(void);
 
 /* A copy in which each byte that is not UTF-8 has become U+FFFD. */

@@ -37,7 +37,6 @@ def initrd_build(folder):
     libraries = [LIBC / name for name in ("ld-linux-aarch64.so.1", "libc.so.6", "libm.so.6")]
     for library in (*libraries, *SYSROOT.glob("**/lib*.so.[0-9]")):
         shutil.copy(library, root / "lib")
-    shutil.copytree("/usr/lib/locale/C.utf8", root / "usr/lib/locale/C.utf8")
     (root / "bin/sh").symlink_to("busybox")
     (root / "etc/passwd").write_text(f"user:x:{NOBODY}:{NOBODY}::/tmp:/bin/sh\n")
     (root / "etc/group").write_text(f"user:x:{NOBODY}:\n")
