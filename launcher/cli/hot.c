@@ -1,10 +1,13 @@
 /* perfwrap hot: where the samples fell. */
+#include "base/number.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/hot_source.h"
 #include "cli/message.h"
 #include "writers/hot/formats.h"
 #include "writers/hot/text.h"
+
+#include <string.h>
 
 struct hot_settings {
     struct hot_request request;
@@ -13,19 +16,66 @@ struct hot_settings {
     struct outputs outputs;
 };
 
+static int attribute_parse(const char *name, struct error *error)
+{
+    int attribute = choice_parse(hot_attribute_names, name, error);
+    if (attribute < 0)
+        return error_set(error, "'%s' is not an attribute; use sym, pc, offs, so or thread", name);
+    return attribute;
+}
+
 static int by_apply(void *grouping, const char *value, struct error *error)
 {
-    return hot_grouping_parse(grouping, value, error);
+    string_list names = {0};
+    string_list_split(&names, value, ',');
+    int attribute = 0;
+    for (size_t i = 0; i < names.count && attribute >= 0; i++)
+        if ((attribute = attribute_parse(text_trim(names.items[i]), error)) >= 0)
+            hot_grouping_add(grouping, attribute);
+    string_list_free(&names);
+    return attribute < 0 ? -1 : 0;
 }
 
-static int where_apply(void *filter, const char *value, struct error *error)
+static int pattern_compile(regex_t *pattern, const char *text, struct error *error)
 {
-    return hot_filter_parse_condition(filter, value, error);
+    /* glibc reads these as plain letters, which would silently match the wrong rows. */
+    for (const char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2)
+        if (at[1] == 'd' || at[1] == 'D')
+            return error_set(error, "'%s' is not a POSIX regular expression: write %s for \\%c",
+                             text, at[1] == 'd' ? "[0-9]" : "[^0-9]", at[1]);
+    int failure = regcomp(pattern, text, REG_EXTENDED | REG_NOSUB);
+    if (!failure)
+        return 0;
+    char reason[128];
+    regerror(failure, pattern, reason, sizeof reason);
+    return error_set(error, "'%s' is not a POSIX regular expression: %s", text, reason);
 }
 
-static int mask_apply(void *filter, const char *value, struct error *error)
+static int where_apply(void *field, const char *value, struct error *error)
 {
-    return hot_filter_parse_mask(filter, value, error);
+    struct hot_filter *filter = field;
+    const char *equals = strchr(value, '=');
+    if (!equals)
+        return error_set(error, "'%s' is not ATTR=REGEX, such as sym=^parse", value);
+    char *name = xstrndup(value, (size_t)(equals - value));
+    int attribute = attribute_parse(name, error);
+    free(name);
+    regex_t *pattern = xcalloc(1, sizeof *pattern);
+    if (attribute < 0 || pattern_compile(pattern, equals + 1, error) < 0) {
+        free(pattern);
+        return -1;
+    }
+    *array_push(&filter->conditions) = (struct hot_condition){attribute, pattern};
+    return 0;
+}
+
+static int mask_apply(void *field, const char *value, struct error *error)
+{
+    struct hot_filter *filter = field;
+    if (!number_parse_unsigned(value, 0, &filter->address_mask))
+        return error_set(error, "'%s' is not a mask of up to 64 bits, such as 0xfff or 4095",
+                         value);
+    return 0;
 }
 
 static const struct option_spec hot_options[] = {

@@ -26,15 +26,14 @@ static struct frame place_name(struct symbolizer *symbolizer, struct code_place 
 void symbolizer_apply(struct symbolizer *symbolizer, const struct raw_stacks *stacks,
                       struct profile *into)
 {
-    if (!stacks->tallies.count)
+    if (!stacks->sums.count)
         return;
     struct frame *frames = xcalloc(PROFILE_DEPTH_MAX, sizeof *frames);
-    for (size_t i = 0; i < stacks->tallies.count; i++) {
+    for (size_t i = 0; i < stacks->sums.count; i++) {
         const struct raw_stack *stack = raw_stacks_get(stacks, i);
         for (size_t level = 0; level < stack->depth; level++)
             frames[level] = place_name(symbolizer, stack->places[level]);
-        profile_add(into, stack->thread, stack->tid, frames, stack->depth,
-                    stacks->tallies.items[i]);
+        profile_add(into, stack->thread, stack->tid, frames, stack->depth, stacks->sums.items[i]);
     }
     free(frames);
 }

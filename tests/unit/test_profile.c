@@ -22,7 +22,7 @@ static uint64_t symbol_weight(const struct profile *profile, const char *symbol)
     hot_table_build(&table);
     uint64_t weight = 0;
     ARRAY_EACH (row, &table.rows)
-        weight += strcmp(row->values[0], symbol) == 0 ? row->tally.weight : 0;
+        weight += strcmp(row->values[0], symbol) == 0 ? row->sampled.weight : 0;
     hot_table_free(&table);
     return weight;
 }
@@ -32,7 +32,7 @@ TEST(return_addresses_do_not_part_stacks)
     struct profile *profile = profile_create("cycles");
     sample_add(profile, 0, 0, 3);
     sample_add(profile, 0, 0, 4);
-    CU_ASSERT_EQUAL(profile->tallies.count, 1);
+    CU_ASSERT_EQUAL(profile->sums.count, 1);
     CU_ASSERT_EQUAL(symbol_weight(profile, "leaf0"), 7);
     profile_free(profile);
 }
@@ -48,7 +48,7 @@ TEST(a_full_profile_loses_callers_first_and_never_weight)
         sample_add(profile, leaf, 0, 1);
     CU_ASSERT_EQUAL(symbol_weight(profile, PROFILE_OTHER), 997);
     CU_ASSERT_EQUAL(profile->total.weight, 2000);
-    CU_ASSERT_EQUAL(profile->tallies.count, 9);
+    CU_ASSERT_EQUAL(profile->sums.count, 9);
     CU_ASSERT(profile->names.keys.count < 16 && profile->frames.keys.count < 16);
     profile_free(profile);
 }

@@ -6,51 +6,51 @@
 enum { ENTRY_OVERHEAD_BYTES = 80 };
 
 static bool stack_count(struct raw_stacks *set, const struct raw_stack *stack,
-                        struct sample_sum tally, size_t *used_bytes, size_t limit_bytes)
+                        struct sample_sum sampled, size_t *used_bytes, size_t limit_bytes)
 {
     size_t size = sizeof *stack + stack->depth * sizeof *stack->places;
     uint32_t id = *used_bytes < limit_bytes ? intern_add(&set->stacks, stack, size)
                                             : intern_find(&set->stacks, stack, size);
     if (id == INTERN_NONE)
         return false;
-    if (id == set->tallies.count) {
-        (void)array_push(&set->tallies);
+    if (id == set->sums.count) {
+        (void)array_push(&set->sums);
         set->size_bytes += size + ENTRY_OVERHEAD_BYTES;
         *used_bytes += size + ENTRY_OVERHEAD_BYTES;
     }
-    sample_sum_add(&set->tallies.items[id], tally);
+    sample_sum_add(&set->sums.items[id], sampled);
     return true;
 }
 
-void raw_stacks_add(struct raw_stacks *set, const struct raw_stack *stack, struct sample_sum tally,
-                    size_t *used_bytes)
+void raw_stacks_add(struct raw_stacks *set, const struct raw_stack *stack,
+                    struct sample_sum sampled, size_t *used_bytes)
 {
-    if (stack_count(set, stack, tally, used_bytes, RAW_STACKS_WHOLE_MAX_BYTES))
+    if (stack_count(set, stack, sampled, used_bytes, RAW_STACKS_WHOLE_MAX_BYTES))
         return;
     struct raw_stack *cut = xcalloc(1, sizeof *cut + 2 * sizeof *cut->places);
     memcpy(cut, stack, sizeof *cut + sizeof *cut->places);
     cut->places[1].object = OBJECT_ID_OTHER;
     cut->depth = stack->depth > 1 ? 2 : 1;
-    if (!stack_count(set, cut, tally, used_bytes, RAW_STACKS_MAX_BYTES)) {
+    if (!stack_count(set, cut, sampled, used_bytes, RAW_STACKS_MAX_BYTES)) {
         *cut = (struct raw_stack){.thread = PROFILE_OTHER, .depth = 1};
         cut->places[0] = cut->places[1];
-        stack_count(set, cut, tally, used_bytes, SIZE_MAX);
+        stack_count(set, cut, sampled, used_bytes, SIZE_MAX);
     }
     free(cut);
 }
 
 void raw_stacks_drain(struct raw_stacks *from, struct raw_stacks *into, size_t *used_bytes)
 {
-    if (!from->tallies.count)
+    if (!from->sums.count)
         return;
-    if (into && !into->tallies.count) {
+    if (into && !into->sums.count) {
         *into = *from;
     } else {
         *used_bytes -= from->size_bytes;
-        for (size_t i = 0; into && i < from->tallies.count; i++)
-            raw_stacks_add(into, raw_stacks_get(from, i), from->tallies.items[i], used_bytes);
+        for (size_t i = 0; into && i < from->sums.count; i++)
+            raw_stacks_add(into, raw_stacks_get(from, i), from->sums.items[i], used_bytes);
         intern_free(&from->stacks);
-        array_free(&from->tallies);
+        array_free(&from->sums);
     }
     *from = (struct raw_stacks){0};
 }

@@ -16,7 +16,7 @@ struct raw_stack {
 
 struct raw_stacks {
     struct intern stacks;
-    ARRAY(struct sample_sum) tallies; /* one for each stack */
+    ARRAY(struct sample_sum) sums; /* one for each stack */
     size_t size_bytes;
 };
 
@@ -24,8 +24,8 @@ struct raw_stacks {
  * its leaf, and at it nothing; totals stay exact. */
 enum { RAW_STACKS_WHOLE_MAX_BYTES = 16 << 20, RAW_STACKS_MAX_BYTES = 32 << 20 };
 
-void raw_stacks_add(struct raw_stacks *set, const struct raw_stack *stack, struct sample_sum tally,
-                    size_t *used_bytes);
+void raw_stacks_add(struct raw_stacks *set, const struct raw_stack *stack,
+                    struct sample_sum sampled, size_t *used_bytes);
 
 /* Adds from to into, unless that is NULL, and empties from. */
 void raw_stacks_drain(struct raw_stacks *from, struct raw_stacks *into, size_t *used_bytes);

@@ -18,7 +18,7 @@ static uint32_t *labels_number(struct call_paths *paths, const struct profile *p
         struct frame frame = profile_frame(profile, i);
         texts[i] = frame_label(&frame);
     }
-    for (size_t i = 0; i < profile->tallies.count; i++) {
+    for (size_t i = 0; i < profile->sums.count; i++) {
         const struct stack *stack = profile_stack(profile, i);
         if (!texts[frames + stack->thread])
             texts[frames + stack->thread] = xstrdup(profile_thread_label(profile, stack));
@@ -59,7 +59,7 @@ static void paths_sort_and_join(struct call_paths *paths)
     qsort(last, paths->paths.count, sizeof *last, path_order);
     for (size_t i = 1; i < paths->paths.count; i++) {
         if (path_order(last, &paths->paths.items[i]) == 0)
-            sample_sum_add(&last->tally, paths->paths.items[i].tally);
+            sample_sum_add(&last->sampled, paths->paths.items[i].sampled);
         else
             *++last = paths->paths.items[i];
     }
@@ -69,14 +69,14 @@ static void paths_sort_and_join(struct call_paths *paths)
 struct call_paths call_paths_build(const struct profile *profile)
 {
     size_t size = 0;
-    for (size_t i = 0; i < profile->tallies.count; i++)
+    for (size_t i = 0; i < profile->sums.count; i++)
         size += 1 + profile_stack(profile, i)->depth;
     struct call_paths paths = {.storage = xcalloc(size, sizeof(uint32_t))};
     uint32_t *numbers = labels_number(&paths, profile), *next = paths.storage;
-    for (size_t i = 0; i < profile->tallies.count; i++) {
+    for (size_t i = 0; i < profile->sums.count; i++) {
         const struct stack *stack = profile_stack(profile, i);
         *array_push(&paths.paths) =
-            (struct call_path){next, 1 + stack->depth, profile->tallies.items[i]};
+            (struct call_path){next, 1 + stack->depth, profile->sums.items[i]};
         *next++ = numbers[profile->frames.keys.count + stack->thread];
         for (size_t level = stack->depth; level-- > 0;)
             *next++ = numbers[stack->frames[level]];

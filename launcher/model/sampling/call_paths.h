@@ -7,7 +7,7 @@
 struct call_path {
     const uint32_t *labels; /* the thread's, then the frames' */
     size_t length;
-    struct sample_sum tally;
+    struct sample_sum sampled;
 };
 
 struct call_paths {

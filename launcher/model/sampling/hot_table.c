@@ -53,15 +53,15 @@ struct hot_side hot_side_of(const struct benchmark *benchmark)
     return (struct hot_side){benchmark->hot, benchmark->hot->total, ops > 0 ? ops : NAN};
 }
 
-double hot_side_cost(const struct hot_side *side, struct sample_sum tally)
+double hot_side_cost(const struct hot_side *side, struct sample_sum sampled)
 {
-    return (double)tally.weight / (isnan(side->ops) ? 1 : side->ops);
+    return (double)sampled.weight / (isnan(side->ops) ? 1 : side->ops);
 }
 
-double hot_side_share(const struct hot_side *side, struct sample_sum tally)
+double hot_side_share(const struct hot_side *side, struct sample_sum sampled)
 {
     uint64_t total = side->profile->total.weight;
-    return total ? (double)tally.weight / (double)total : NAN;
+    return total ? (double)sampled.weight / (double)total : NAN;
 }
 
 const char *hot_side_unit(const struct hot_side *side)
@@ -96,15 +96,15 @@ static struct hot_row *row_get(struct hot_table *table, const struct profile *pr
 
 static void side_add(struct hot_table *table, const struct profile *profile, bool base)
 {
-    for (size_t i = 0; profile && i < profile->tallies.count; i++) {
+    for (size_t i = 0; profile && i < profile->sums.count; i++) {
         struct hot_row *row = row_get(table, profile, profile_stack(profile, i));
-        sample_sum_add(base ? &row->base : &row->tally, profile->tallies.items[i]);
+        sample_sum_add(base ? &row->base : &row->sampled, profile->sums.items[i]);
     }
 }
 
 double hot_table_difference(const struct hot_table *table, const struct hot_row *row)
 {
-    return hot_side_cost(&table->now, row->tally) - hot_side_cost(&table->base, row->base);
+    return hot_side_cost(&table->now, row->sampled) - hot_side_cost(&table->base, row->base);
 }
 
 static int row_rank(const void *left, const void *right, void *context)
@@ -118,8 +118,8 @@ static int row_rank(const void *left, const void *right, void *context)
         if (first != second)
             return first > second ? -1 : 1;
     }
-    if (a->tally.weight != b->tally.weight)
-        return a->tally.weight > b->tally.weight ? -1 : 1;
+    if (a->sampled.weight != b->sampled.weight)
+        return a->sampled.weight > b->sampled.weight ? -1 : 1;
     int order = 0;
     for (size_t i = 0; !order && i < table->grouping.count; i++)
         order = strcmp(a->values[i], b->values[i]);
@@ -142,7 +142,7 @@ struct hot_row hot_table_sum(const struct hot_table *table, size_t first)
 {
     struct hot_row sum = {0};
     for (size_t i = first; i < table->rows.count; i++) {
-        sample_sum_add(&sum.tally, table->rows.items[i].tally);
+        sample_sum_add(&sum.sampled, table->rows.items[i].sampled);
         sample_sum_add(&sum.base, table->rows.items[i].base);
     }
     return sum;

@@ -31,15 +31,15 @@ struct hot_side {
 struct hot_side hot_side_of(const struct benchmark *benchmark);
 
 /* Weight per operation; where operations are not known, the weight. */
-double hot_side_cost(const struct hot_side *side, struct sample_sum tally);
-double hot_side_share(const struct hot_side *side, struct sample_sum tally);
+double hot_side_cost(const struct hot_side *side, struct sample_sum sampled);
+double hot_side_share(const struct hot_side *side, struct sample_sum sampled);
 
 /* "ns", or "count" where the event is no clock or its samples came without periods. */
 const char *hot_side_unit(const struct hot_side *side);
 
 struct hot_row {
     const char *values[HOT_ATTRIBUTE_COUNT]; /* in the grouping's order */
-    struct sample_sum tally, base;
+    struct sample_sum sampled, base;
 };
 
 /* The caller sets the first five. */

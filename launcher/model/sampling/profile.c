@@ -62,7 +62,7 @@ void profile_free(struct profile *profile)
     intern_free(&profile->names);
     intern_free(&profile->frames);
     intern_free(&profile->stacks);
-    array_free(&profile->tallies);
+    array_free(&profile->sums);
     free(profile);
 }
 
@@ -105,24 +105,24 @@ const char *profile_thread_label(const struct profile *profile, const struct sta
     return *name ? name : PROFILE_UNKNOWN;
 }
 
-static void tally_record(struct profile *profile, uint32_t stack, struct sample_sum tally)
+static void sum_record(struct profile *profile, uint32_t stack, struct sample_sum sampled)
 {
-    if (stack == profile->tallies.count)
-        (void)array_push(&profile->tallies);
-    sample_sum_add(&profile->tallies.items[stack], tally);
-    sample_sum_add(&profile->total, tally);
+    if (stack == profile->sums.count)
+        (void)array_push(&profile->sums);
+    sample_sum_add(&profile->sums.items[stack], sampled);
+    sample_sum_add(&profile->total, sampled);
 }
 
-void profile_count(struct profile *profile, const struct stack *stack, struct sample_sum tally)
+void profile_count(struct profile *profile, const struct stack *stack, struct sample_sum sampled)
 {
-    tally_record(profile, intern_add(&profile->stacks, stack, stack_size(stack->depth)), tally);
+    sum_record(profile, intern_add(&profile->stacks, stack, stack_size(stack->depth)), sampled);
 }
 
 /* False where the stack is new and the profile has that many already. */
 static bool stack_add(struct profile *profile, size_t limit, const char *thread, int32_t tid,
-                      const struct frame *frames, size_t depth, struct sample_sum tally)
+                      const struct frame *frames, size_t depth, struct sample_sum sampled)
 {
-    id_source source = !limit || profile->tallies.count < limit ? intern_add : id_find;
+    id_source source = !limit || profile->sums.count < limit ? intern_add : id_find;
     struct stack *stack = xcalloc(1, stack_size(depth));
     stack->thread = name_id(profile, source, thread ? thread : "");
     stack->tid = tid;
@@ -136,47 +136,47 @@ static bool stack_add(struct profile *profile, size_t limit, const char *thread,
     uint32_t id = source(&profile->stacks, stack, stack_size(depth));
     free(stack);
     if (id != ID_ABSENT)
-        tally_record(profile, id, tally);
+        sum_record(profile, id, sampled);
     return id != ID_ABSENT;
 }
 
 void profile_add(struct profile *profile, const char *thread, int32_t tid,
-                 const struct frame *frames, size_t depth, struct sample_sum tally)
+                 const struct frame *frames, size_t depth, struct sample_sum sampled)
 {
     size_t limit = profile->stack_limit;
     if (depth > PROFILE_DEPTH_MAX)
         depth = PROFILE_DEPTH_MAX;
-    if (stack_add(profile, limit, thread, tid, frames, depth, tally))
+    if (stack_add(profile, limit, thread, tid, frames, depth, sampled))
         return;
     const struct frame cut[] = {depth ? frames[0] : other_frame, other_frame};
-    if (!stack_add(profile, 2 * limit, thread, tid, cut, depth > 1 ? 2 : 1, tally))
-        stack_add(profile, 0, PROFILE_OTHER, 0, &other_frame, 1, tally);
+    if (!stack_add(profile, 2 * limit, thread, tid, cut, depth > 1 ? 2 : 1, sampled))
+        stack_add(profile, 0, PROFILE_OTHER, 0, &other_frame, 1, sampled);
 }
 
 static int heavier_first(const void *left, const void *right, void *context)
 {
-    const struct sample_sum *tallies = context;
+    const struct sample_sum *sums = context;
     size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    if (tallies[a].weight != tallies[b].weight)
-        return tallies[a].weight > tallies[b].weight ? -1 : 1;
+    if (sums[a].weight != sums[b].weight)
+        return sums[a].weight > sums[b].weight ? -1 : 1;
     return (a > b) - (a < b);
 }
 
 /* The heaviest go first, so that it is the light ones that overflow. */
 static void stacks_copy(struct profile *into, const struct profile *from)
 {
-    size_t count = from->tallies.count;
+    size_t count = from->sums.count;
     size_t *order = xcalloc(count, sizeof *order);
     struct frame *frames = xcalloc(PROFILE_DEPTH_MAX, sizeof *frames);
     for (size_t i = 0; i < count; i++)
         order[i] = i;
-    qsort_r(order, count, sizeof *order, heavier_first, from->tallies.items);
+    qsort_r(order, count, sizeof *order, heavier_first, from->sums.items);
     for (size_t i = 0; i < count; i++) {
         const struct stack *stack = profile_stack(from, order[i]);
         for (size_t level = 0; level < stack->depth; level++)
             frames[level] = profile_frame(from, stack->frames[level]);
         profile_add(into, intern_text(&from->names, stack->thread), stack->tid, frames,
-                    stack->depth, from->tallies.items[order[i]]);
+                    stack->depth, from->sums.items[order[i]]);
     }
     free(frames);
     free(order);
@@ -203,11 +203,11 @@ bool profile_merge(struct profile **into, const struct profile *from)
 
 bool profile_coarsen(struct profile *profile)
 {
-    if (profile->tallies.count < 4)
+    if (profile->sums.count < 4)
         return false;
     struct profile *coarse = profile_create(profile->event);
     coarse->frequency_hz = profile->frequency_hz;
-    coarse->stack_limit = profile->tallies.count / 4;
+    coarse->stack_limit = profile->sums.count / 4;
     profile_merge(&coarse, profile);
     struct profile fine = *profile;
     *profile = *coarse;

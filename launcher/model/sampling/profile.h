@@ -42,7 +42,7 @@ struct profile {
 
     struct sample_sum total;
     struct intern names, frames, stacks;
-    ARRAY(struct sample_sum) tallies; /* one for each stack */
+    ARRAY(struct sample_sum) sums; /* one for each stack */
 };
 
 /* An empty profile, limited to PROFILE_STACKS_MAX. */
@@ -52,7 +52,7 @@ void profile_free(struct profile *profile);
 /* Counts samples of a stack, leaf first; the strings are copied. Of a caller that has a symbol,
  * address and offset are dropped: no view shows them. */
 void profile_add(struct profile *profile, const char *thread, int32_t tid,
-                 const struct frame *frames, size_t depth, struct sample_sum tally);
+                 const struct frame *frames, size_t depth, struct sample_sum sampled);
 
 /* Adds from to *into, which is created if it is NULL. False, with nothing changed, where their
  * events differ. */
@@ -65,7 +65,7 @@ bool profile_coarsen(struct profile *profile);
 /* For sources that keep ids themselves. These ignore the limit. */
 uint32_t profile_name_id(struct profile *profile, const char *name);
 uint32_t profile_frame_id(struct profile *profile, const struct frame *frame);
-void profile_count(struct profile *profile, const struct stack *stack, struct sample_sum tally);
+void profile_count(struct profile *profile, const struct stack *stack, struct sample_sum sampled);
 
 /* Room for PROFILE_DEPTH_MAX frames. The caller frees it. */
 struct stack *stack_create(void);
@@ -85,10 +85,10 @@ static inline const struct stack *profile_stack(const struct profile *profile, s
 }
 
 /* Sums stop at the largest value instead of wrapping round. */
-static inline void sample_sum_add(struct sample_sum *sum, struct sample_sum tally)
+static inline void sample_sum_add(struct sample_sum *sum, struct sample_sum sampled)
 {
-    if (__builtin_add_overflow(sum->samples, tally.samples, &sum->samples))
+    if (__builtin_add_overflow(sum->samples, sampled.samples, &sum->samples))
         sum->samples = UINT64_MAX;
-    if (__builtin_add_overflow(sum->weight, tally.weight, &sum->weight))
+    if (__builtin_add_overflow(sum->weight, sampled.weight, &sum->weight))
         sum->weight = UINT64_MAX;
 }

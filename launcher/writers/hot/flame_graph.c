@@ -65,7 +65,7 @@ static struct branch callee_find(const struct graph *graph, struct branch caller
     struct branch callee = {first, first, caller.level + 1};
     while (callee.end < caller.end &&
            paths[callee.end].labels[caller.level] == paths[first].labels[caller.level])
-        sample_sum_add(&callee.sum, paths[callee.end++].tally);
+        sample_sum_add(&callee.sum, paths[callee.end++].sampled);
     return callee;
 }
 

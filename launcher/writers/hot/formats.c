@@ -50,9 +50,9 @@ static double per_op(const struct hot_side *side, struct sample_sum sum)
 
 static void figures_put(json_t *json, const struct hot_table *table, const struct hot_row *row)
 {
-    json_put(json, "samples", json_count(row->tally.samples));
-    json_put(json, "weight", json_count(row->tally.weight));
-    json_put_figure(json, "per_op", per_op(&table->now, row->tally));
+    json_put(json, "samples", json_count(row->sampled.samples));
+    json_put(json, "weight", json_count(row->sampled.weight));
+    json_put_figure(json, "per_op", per_op(&table->now, row->sampled));
     if (!table->base.profile)
         return;
     json_put(json, "base_samples", json_count(row->base.samples));
@@ -67,7 +67,7 @@ static json_t *row_json(const struct hot_table *table, const struct hot_row *row
     for (size_t i = 0; i < table->grouping.count; i++)
         json_put_text(json, hot_attribute_names[table->grouping.by[i]], row->values[i]);
     figures_put(json, table, row);
-    json_put(json, "share", json_figure(hot_side_share(&table->now, row->tally)));
+    json_put(json, "share", json_figure(hot_side_share(&table->now, row->sampled)));
     return json;
 }
 
@@ -106,10 +106,10 @@ static void csv_write(FILE *stream, const void *data)
         const struct hot_row *row = &table->rows.items[at];
         for (size_t i = 0; i < table->grouping.count; i++)
             grid_text(grid, row->values[i]);
-        grid_format(grid, "%" PRIu64, row->tally.samples);
-        grid_format(grid, "%" PRIu64, row->tally.weight);
-        grid_number(grid, hot_side_share(&table->now, row->tally));
-        grid_number(grid, per_op(&table->now, row->tally));
+        grid_format(grid, "%" PRIu64, row->sampled.samples);
+        grid_format(grid, "%" PRIu64, row->sampled.weight);
+        grid_number(grid, hot_side_share(&table->now, row->sampled));
+        grid_number(grid, per_op(&table->now, row->sampled));
         if (!table->base.profile)
             continue;
         grid_format(grid, "%" PRIu64, row->base.samples);
@@ -135,7 +135,7 @@ static void folded_write(FILE *stream, const void *data)
             fputs_unlocked(paths.labels.items[path->labels[i]], stream);
             putc_unlocked(i + 1 < path->length ? ';' : ' ', stream);
         }
-        fprintf(stream, "%" PRIu64 "\n", path->tally.weight);
+        fprintf(stream, "%" PRIu64 "\n", path->sampled.weight);
     }
     call_paths_free(&paths);
 }

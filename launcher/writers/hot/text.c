@@ -79,15 +79,15 @@ static void bar_add(struct grid *grid, double share)
 static void row_add(struct grid *grid, const struct hot_table *table, const struct hot_row *row,
                     const char *label)
 {
-    double share = hot_side_share(&table->now, row->tally);
+    double share = hot_side_share(&table->now, row->sampled);
     bar_add(grid, label ? 0 : share);
     grid_text(grid, figure_percent(share).text);
     if (table->base.profile)
         cost_add(grid, &table->base, row->base);
-    cost_add(grid, &table->now, row->tally);
+    cost_add(grid, &table->now, row->sampled);
     if (table->base.profile)
         difference_add(grid, table, row);
-    grid_format(grid, "%" PRIu64, row->tally.samples);
+    grid_format(grid, "%" PRIu64, row->sampled.samples);
     for (size_t i = 0; i < table->grouping.count; i++) {
         grid_text(grid, !label ? row->values[i] : i == 0 ? label : NULL);
         grid_tone(grid, label ? TONE_MUTED : TONE_PLAIN);

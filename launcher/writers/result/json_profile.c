@@ -39,8 +39,8 @@ static json_t *profile_json(const struct profile *profile)
         json_push(names, json_text(name->bytes));
     for (uint32_t id = 0; id < profile->frames.keys.count; id++)
         json_push(frames, frame_json(profile, profile_frame(profile, id)));
-    for (size_t i = 0; i < profile->tallies.count; i++)
-        json_push(stacks, stack_json(profile_stack(profile, i), profile->tallies.items[i]));
+    for (size_t i = 0; i < profile->sums.count; i++)
+        json_push(stacks, stack_json(profile_stack(profile, i), profile->sums.items[i]));
     return json_pack(
         "{so so* so so so so sb so* so so so}", "event", json_text(profile->event), "frequency_hz",
         profile->frequency_hz ? json_count(profile->frequency_hz) : NULL, "samples",

@@ -16,7 +16,8 @@ BELOW = {
     "pipeline": {*MIDDLE, "events", "model", "base"},
     "cli": {"pipeline", "events", "readers", "writers", "analysis", "model", "base"},
 }
-SYSTEM_HEADERS = r"<(unistd|fcntl|time|stdio|signal|jansson|sys/(?!param)\w+)\.h>"
+SYSTEM_HEADERS = r"<(unistd|fcntl|time|signal|jansson|sys/(?!param)\w+)\.h>"
+STREAMS = r"\b(FILE|stdout|stderr|fopen|printf|puts|perror)\b"
 
 
 def includes(path):
@@ -47,7 +48,8 @@ def test_the_check_looks_into_subfolders(tmp_path):
 def test_the_analysis_and_model_know_no_system_and_no_format():
     files = [*(LAUNCHER / "analysis").rglob("*.[ch]"), *(LAUNCHER / "model").rglob("*.[ch]")]
     assert files
-    assert [path.name for path in files if re.search(SYSTEM_HEADERS, path.read_text())] == []
+    for pattern in (SYSTEM_HEADERS, STREAMS):
+        assert [path.name for path in files if re.search(pattern, path.read_text())] == []
 
 
 def test_the_agent_includes_nothing_of_the_launcher():
