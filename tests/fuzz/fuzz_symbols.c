@@ -3,6 +3,8 @@
 #include "symbols/kernel_symbols.h"
 #include "symbols/perf_map.h"
 
+#include <string.h>
+
 static void address_check(const struct symbol_table *table, uint64_t address)
 {
     const struct symbol *found = symbol_table_find(table, address);
