@@ -3,7 +3,6 @@
 #include "analysis/windows/clipping.h"
 #include "analysis/windows/mark_tracker.h"
 #include "analysis/windows/warnings.h"
-#include "model/limits.h"
 
 #include <sys/param.h>
 

@@ -34,8 +34,7 @@ size_t text_width(const char *text);
 /* The first character of a printable text that does not fit in that many columns, or its end. */
 const char *text_fit(const char *printable, size_t columns);
 
-/* The index of word in choices, which ends with NULL. Otherwise -1, and an error that lists them.
- */
+/* The index of word in choices, which ends with NULL. Otherwise -1, with an error. */
 int choice_parse(const char *const *choices, const char *word, struct error *error);
 
 /* Finds the candidate that a misspelt word most likely meant. Start with {.word = ...}. */

@@ -13,12 +13,13 @@
 enum { EXIT_GATE_FAILED = 1, DEFAULT_RUNS = 10, WARNINGS_SHOWN_MAX = 20 };
 
 struct compare_settings {
-    string_list commands, files;
-    string_list live_options; /* the names of those given that only -c has a use for */
+    string_list commands, files; /* the files are borrowed */
+    string_list live_options;    /* the names of those given that only -c has a use for */
     bool quiet;
     struct gate_rules gate;
     struct outputs outputs;
     struct measure_options measure;
+    struct subject subjects[SIDE_COUNT];
 };
 
 static const struct option_spec live_options[] = {
@@ -150,10 +151,8 @@ static int files_compare(struct compare_settings *settings, struct subject *subj
     for (int side = 0; side < SIDE_COUNT && status == 0; side++)
         status =
             load_file(input.names[side], &settings->measure.rules, &subjects[side].result, &error);
-    if (status < 0 || gate_rules_resolve(&settings->gate, input.sides, &error) < 0) {
-        message_error("%s", error.text);
-        return EXIT_ERROR;
-    }
+    if (status < 0 || gate_rules_resolve(&settings->gate, input.sides, &error) < 0)
+        return message_fail(EXIT_ERROR, "%s", error.text);
     return comparison_publish(settings, &input, NULL);
 }
 
@@ -181,14 +180,15 @@ static int commands_compare(struct compare_settings *settings, struct subject *s
                                          : error.text);
 }
 
-static int compare_perform(struct compare_settings *settings, struct subject *subjects)
+static int compare_perform(void *context, const string_list *files)
 {
+    struct compare_settings *settings = context;
+    struct subject *subjects = settings->subjects;
     struct error error;
+    settings->files = *files;
     if (operands_check(settings, &error) < 0 ||
-        commands_split(&settings->commands, subjects, &error) < 0) {
-        message_error("%s", error.text);
-        return EXIT_ERROR;
-    }
+        commands_split(&settings->commands, subjects, &error) < 0)
+        return message_fail(EXIT_ERROR, "%s", error.text);
     if (outputs_prepare(&settings->outputs, comparison_formats, OUTPUT_STDOUT) < 0)
         return EXIT_ERROR;
     return settings->commands.count ? commands_compare(settings, subjects)
@@ -199,18 +199,14 @@ static int compare_main(int argc, char **argv)
 {
     struct compare_settings settings = {.gate = GATE_RULES_DEFAULT,
                                         .measure = MEASURE_OPTIONS_DEFAULT};
-    struct subject subjects[SIDE_COUNT] = {0};
     for (int side = 0; side < SIDE_COUNT; side++)
-        result_init(&subjects[side].result);
-    int status = options_parse(&compare_command, argc, argv, &settings, &settings.files);
-    if (status == OPTIONS_PARSED)
-        status = compare_perform(&settings, subjects);
+        result_init(&settings.subjects[side].result);
+    int status = command_run(&compare_command, argc, argv, &settings, compare_perform);
     for (int side = 0; side < SIDE_COUNT; side++) {
-        string_list_free(&subjects[side].command);
-        result_free(&subjects[side].result);
+        string_list_free(&settings.subjects[side].command);
+        result_free(&settings.subjects[side].result);
     }
     string_list_free(&settings.commands);
-    string_list_free(&settings.files);
     string_list_free(&settings.live_options);
     gate_rules_free(&settings.gate);
     outputs_free(&settings.outputs);

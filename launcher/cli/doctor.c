@@ -4,18 +4,15 @@
 #include "cli/output.h"
 #include "writers/doctor.h"
 
-#include <stddef.h>
-
 static const struct option_spec output_options[] = OUTPUT_OPTIONS("table or json", "");
 
 static const struct option_group groups[] = {{"Output", output_options, 0}, {0}};
 
-static int doctor_perform(struct outputs *outputs, const string_list *operands)
+static int doctor_perform(void *outputs, const string_list *operands)
 {
-    if (operands->count) {
-        message_error("doctor takes no argument, but was given '%s'", operands->items[0]);
-        return EXIT_ERROR;
-    }
+    if (operands->count)
+        return message_fail(EXIT_ERROR, "doctor takes no argument, but was given '%s'",
+                            operands->items[0]);
     if (outputs_prepare(outputs, doctor_formats, OUTPUT_STDOUT) < 0)
         return EXIT_ERROR;
     struct machine machine = MACHINE_REAL;
@@ -31,11 +28,7 @@ static int doctor_perform(struct outputs *outputs, const string_list *operands)
 static int doctor_main(int argc, char **argv)
 {
     struct outputs outputs = {0};
-    string_list operands = {0};
-    int status = options_parse(&doctor_command, argc, argv, &outputs, &operands);
-    if (status == OPTIONS_PARSED)
-        status = doctor_perform(&outputs, &operands);
-    string_list_free(&operands);
+    int status = command_run(&doctor_command, argc, argv, &outputs, doctor_perform);
     outputs_free(&outputs);
     return status;
 }

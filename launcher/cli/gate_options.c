@@ -27,8 +27,7 @@ static int threshold_apply(void *field, const char *value, struct error *error)
     return 0;
 }
 
-/* The length of a list's first metric. A comma between the slashes of pmu/a=1,b=2/ is part of it.
- */
+/* The length of a list's first metric, which may hold commas, as in pmu/a=1,b=2/. */
 static size_t metric_length(const char *list)
 {
     size_t length = strcspn(list, ",/");

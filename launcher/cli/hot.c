@@ -180,8 +180,9 @@ static int job_prepare(struct hot_inputs *inputs, const string_list *operands)
     return tables_build(inputs);
 }
 
-static int hot_show(const string_list *operands, struct hot_settings *settings)
+static int hot_perform(void *context, const string_list *operands)
 {
+    struct hot_settings *settings = context;
     if (!settings->request.grouping.count)
         hot_grouping_add(&settings->request.grouping, HOT_SYM);
     if (outputs_prepare(&settings->outputs, hot_formats, OUTPUT_STDOUT) < 0)
@@ -203,13 +204,9 @@ static int hot_show(const string_list *operands, struct hot_settings *settings)
 static int hot_main(int argc, char **argv)
 {
     struct hot_settings settings = {0};
-    string_list operands = {0};
-    int status = options_parse(&hot_command, argc, argv, &settings, &operands);
-    if (status == OPTIONS_PARSED)
-        status = hot_show(&operands, &settings);
+    int status = command_run(&hot_command, argc, argv, &settings, hot_perform);
     hot_filter_free(&settings.request.filter);
     outputs_free(&settings.outputs);
-    string_list_free(&operands);
     return status;
 }
 

@@ -25,8 +25,7 @@ struct hot_source {
 int hot_source_load(struct hot_source *source, const char *path, const struct hot_request *request,
                     struct error *error);
 
-/* The base's entry of the same title, or its only one where the source has only one too; else NULL.
- */
+/* The base's entry of the same title, or its only one if the source has one too; else NULL. */
 const struct hot_entry *hot_source_counterpart(const struct hot_source *base,
                                                const struct hot_source *source,
                                                const struct hot_entry *entry);

@@ -4,14 +4,12 @@
 #include "events/event_catalog.h"
 #include "writers/event_catalog.h"
 
-#include <stddef.h>
-
 static const struct option_spec output_options[] =
     OUTPUT_OPTIONS("table, json, or names: one name a line, with no event tried", "");
 
 static const struct option_group groups[] = {{"Output", output_options, 0}, {0}};
 
-static int list_perform(struct outputs *outputs, const string_list *patterns)
+static int list_perform(void *outputs, const string_list *patterns)
 {
     if (patterns->count > 1) {
         message_error("list takes one pattern, not %zu; put one with * in quotes", patterns->count);
@@ -33,11 +31,7 @@ static int list_perform(struct outputs *outputs, const string_list *patterns)
 static int list_main(int argc, char **argv)
 {
     struct outputs outputs = {0};
-    string_list patterns = {0};
-    int status = options_parse(&list_command, argc, argv, &outputs, &patterns);
-    if (status == OPTIONS_PARSED)
-        status = list_perform(&outputs, &patterns);
-    string_list_free(&patterns);
+    int status = command_run(&list_command, argc, argv, &outputs, list_perform);
     outputs_free(&outputs);
     return status;
 }

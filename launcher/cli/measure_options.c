@@ -201,10 +201,8 @@ int measure_with_progress(const struct measure_options *options, struct subject 
                           size_t count, bool quiet)
 {
     const char *conflict = options_conflict(options, subjects[0].command.count > 0);
-    if (conflict) {
-        message_error("%s", conflict);
-        return -1;
-    }
+    if (conflict)
+        return message_fail(-1, "%s", conflict);
     bool shows = !quiet && isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
     struct error error;
     int outcome = measure_subjects(options, subjects, count, shows ? progress_show : NULL, &error);

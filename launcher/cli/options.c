@@ -130,26 +130,29 @@ static int letters_parse(struct parser *parser, const char *letters)
     return 0;
 }
 
-int options_parse(const struct command *command, int argc, char **argv, void *settings,
-                  string_list *operands)
+int command_run(const struct command *command, int argc, char **argv, void *settings,
+                int (*perform)(void *settings, const string_list *operands))
 {
     struct parser parser = {command, settings, argv + 1, argv + argc, {{0}}};
+    string_list operands = {0};
     bool ended = false;
-    while (parser.next < parser.end) {
+    int status = -1;
+    while (parser.next < parser.end && status < 0) {
         const char *word = *parser.next++;
         if (ended || word[0] != '-' || !word[1]) {
-            string_list_add(operands, word);
+            string_list_add(&operands, word);
             ended |= command->takes_command;
         } else if (strcmp(word, "--") == 0) {
             ended = true;
         } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
             help_print_command(command);
-            return 0;
+            status = 0;
         } else if (word[1] == '-' ? long_parse(&parser, word + 2) < 0
-                                  : letters_parse(&parser, word + 1) < 0) {
-            message_error("%s", parser.error.text);
-            return command->failure_status;
-        }
+                                  : letters_parse(&parser, word + 1) < 0)
+            status = message_fail(command->failure_status, "%s", parser.error.text);
     }
-    return OPTIONS_PARSED;
+    if (status < 0)
+        status = perform(settings, &operands);
+    string_list_free(&operands);
+    return status;
 }

@@ -50,9 +50,7 @@ struct command {
     int (*main)(int argc, char **argv); /* argv[0] is the command's name */
 };
 
-#define OPTIONS_PARSED (-1)
-
-/* Fills in settings and appends the other arguments to operands. Returns OPTIONS_PARSED, or the
- * exit status after it has printed the help or an error. */
-int options_parse(const struct command *command, int argc, char **argv, void *settings,
-                  string_list *operands);
+/* Fills in settings and calls perform with the other arguments, unless it prints the help or an
+ * error instead. Returns the exit status. */
+int command_run(const struct command *command, int argc, char **argv, void *settings,
+                int (*perform)(void *settings, const string_list *operands));

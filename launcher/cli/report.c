@@ -5,8 +5,6 @@
 #include "model/limits.h"
 #include "pipeline/load.h"
 
-#include <stddef.h>
-
 struct report_settings {
     struct window_rules rules;
     struct outputs outputs;
@@ -32,16 +30,14 @@ static const struct option_group groups[] = {
     {0},
 };
 
-static int report_perform(struct report_settings *settings, const string_list *files)
+static int report_perform(void *context, const string_list *files)
 {
-    if (!files->count) {
-        message_error("report needs a file to read, or - for standard input");
-        return EXIT_ERROR;
-    }
-    if (settings->rules.name && strlen(settings->rules.name) > NAME_MAX_BYTES) {
-        message_error("--name is longer than the limit of %d bytes", NAME_MAX_BYTES);
-        return EXIT_ERROR;
-    }
+    struct report_settings *settings = context;
+    if (!files->count)
+        return message_fail(EXIT_ERROR, "report needs a file to read, or - for standard input");
+    if (settings->rules.name && strlen(settings->rules.name) > NAME_MAX_BYTES)
+        return message_fail(EXIT_ERROR, "--name is longer than the limit of %d bytes",
+                            NAME_MAX_BYTES);
     if (outputs_prepare(&settings->outputs, result_formats, OUTPUT_STDOUT) < 0)
         return EXIT_ERROR;
     struct result result;
@@ -63,11 +59,7 @@ static int report_perform(struct report_settings *settings, const string_list *f
 static int report_main(int argc, char **argv)
 {
     struct report_settings settings = {.rules = WINDOW_RULES_DEFAULT};
-    string_list files = {0};
-    int status = options_parse(&report_command, argc, argv, &settings, &files);
-    if (status == OPTIONS_PARSED)
-        status = report_perform(&settings, &files);
-    string_list_free(&files);
+    int status = command_run(&report_command, argc, argv, &settings, report_perform);
     outputs_free(&settings.outputs);
     return status;
 }

@@ -9,6 +9,7 @@
 struct run_settings {
     struct measure_options measure;
     struct outputs outputs;
+    struct subject subject; /* borrows its command */
     bool quiet;
 };
 
@@ -25,8 +26,11 @@ static const struct option_group groups[] = {
     {0},
 };
 
-static int subject_measure(struct run_settings *settings, struct subject *subject)
+static int run_perform(void *context, const string_list *words)
 {
+    struct run_settings *settings = context;
+    struct subject *subject = &settings->subject;
+    subject->command = *words;
     if (outputs_prepare(&settings->outputs, result_formats,
                         settings->quiet ? OUTPUT_STDERR_QUIET : OUTPUT_STDERR) < 0)
         return EXIT_RUN_FAILURE;
@@ -47,16 +51,12 @@ static int subject_measure(struct run_settings *settings, struct subject *subjec
 static int run_main(int argc, char **argv)
 {
     struct run_settings settings = {.measure = MEASURE_OPTIONS_DEFAULT};
-    struct subject subject = {0};
-    int status = options_parse(&run_command, argc, argv, &settings, &subject.command);
-    if (status == OPTIONS_PARSED)
-        status = subject_measure(&settings, &subject);
+    int status = command_run(&run_command, argc, argv, &settings, run_perform);
     /* In `perfwrap WORD`, a program that was not found may be a misspelt subcommand. */
-    if (status == 127 && !subject.result.runs.count && !text_equal(argv[0], "run") &&
-        text_equal(argv[1], subject.command.items[0]))
+    if (status == 127 && !settings.subject.result.runs.count && !text_equal(argv[0], "run") &&
+        argv[1][0] != '-')
         help_suggest_subcommand(commands, argv[1]);
-    result_free(&subject.result);
-    string_list_free(&subject.command);
+    result_free(&settings.subject.result);
     measure_options_free(&settings.measure);
     outputs_free(&settings.outputs);
     return status;

@@ -44,8 +44,9 @@ static int views_write(const struct profile_file *file, struct threads_settings 
     return status;
 }
 
-static int threads_show(const string_list *operands, struct threads_settings *settings)
+static int threads_perform(void *context, const string_list *operands)
 {
+    struct threads_settings *settings = context;
     if (outputs_prepare(&settings->outputs, thread_formats, OUTPUT_STDOUT) < 0)
         return EXIT_ERROR;
     struct profile_file file = {0};
@@ -64,12 +65,8 @@ static int threads_show(const string_list *operands, struct threads_settings *se
 static int threads_main(int argc, char **argv)
 {
     struct threads_settings settings = {.request.kind = PROFILE_THREAD_STATES};
-    string_list operands = {0};
-    int status = options_parse(&threads_command, argc, argv, &settings, &operands);
-    if (status == OPTIONS_PARSED)
-        status = threads_show(&operands, &settings);
+    int status = command_run(&threads_command, argc, argv, &settings, threads_perform);
     outputs_free(&settings.outputs);
-    string_list_free(&operands);
     return status;
 }
 

@@ -1,6 +1,5 @@
 #include "events/pack.h"
 
-#include "base/text.h"
 #include "events/open_errors.h"
 #include "model/event_name.h"
 #include "model/ratios.h"

@@ -16,8 +16,7 @@ struct sampling;
 int sampling_create(struct sampling **sampling, const struct sampling_options *options,
                     const struct window_rules *rules, struct error *error);
 
-/* Holds or releases the counter that sampling will take, so that trial groups cannot count on it.
- */
+/* Holds or releases the counter that sampling will take, so that trial groups cannot use it. */
 void sampling_reserve(struct sampling *sampling, bool reserved);
 
 /* The hooks serve each measured run in turn. The listener is that of the run that has started. */

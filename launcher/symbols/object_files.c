@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/process_maps.h"
 #include "base/procfs.h"
-#include "base/text.h"
 #include "symbols/debug_file.h"
 
 #include <errno.h>

@@ -52,8 +52,7 @@ struct window {
 struct window *window_create(size_t width);
 void window_free(struct window *window);
 
-/* Adds a paused part to a counter set, or where that is NULL to a new one. thread is only compared.
- */
+/* Adds a paused part to a counter set, or if NULL to a new one. thread is only compared. */
 struct window_part *window_join(struct window *window, struct counter_set *counters, int32_t tid,
                                 const void *thread);
 

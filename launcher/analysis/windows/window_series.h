@@ -1,5 +1,4 @@
-/* One benchmark's windows in one run, in bounded memory: past WINDOWS_KEPT_MAX, neighbours merge.
- */
+/* One benchmark's windows in one run, in bounded memory: past WINDOWS_KEPT_MAX, pairs merge. */
 #pragma once
 
 #include "analysis/windows/breakdown.h"

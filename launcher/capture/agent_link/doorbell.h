@@ -1,5 +1,4 @@
-/* Turns the page's futex, which agents can ring without a descriptor, into one that can be polled.
- */
+/* Turns the page's futex, which agents wake without a descriptor, into a descriptor to poll. */
 #pragma once
 
 #include <pthread.h>

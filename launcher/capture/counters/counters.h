@@ -30,8 +30,7 @@ void counters_lay_out(const struct counters *counters, struct read_layout *layou
                       unsigned kinds);
 
 /* Opens the groups of those kinds on a thread, or for -1 on the CPUs. A thread that is gone is left
- * out. target_count, the number of such calls to come, only serves the message about descriptors.
- */
+ * out. target_count, the number of such calls to come, is only for an error message. */
 int counters_open(struct counters *counters, int tid, unsigned kinds, size_t target_count,
                   struct error *error);
 

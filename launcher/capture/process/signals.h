@@ -1,5 +1,4 @@
-/* The launcher takes its signals through a descriptor, and hands a command the state that it found.
- */
+/* The launcher takes signals through a descriptor. A command gets the original signal state. */
 #pragma once
 
 #include "base/error.h"

@@ -23,8 +23,7 @@ struct workload {
 /* Searches PATH as a shell does. Gives NULL, and the shell's status, where it cannot be run. */
 char *workload_find(const char *name, int *status, struct error *error);
 
-/* Whether the program would run with other ids than ours, whereupon the kernel stops counting it.
- */
+/* Whether the program would run with other ids than ours, so that the kernel stops counting. */
 bool workload_changes_identity(const char *path);
 
 /* variables are NAME=VALUE, set on top of the launcher's environment. */

@@ -20,8 +20,7 @@ void task_record_free(struct task_record *record);
 /* The queue takes over what the record points to. */
 void task_queue_push(struct task_queue *queue, struct task_record record);
 
-/* Moves all of from's records, none of them delivered, to into. Both must be sorted, and into is.
- */
+/* Moves all of from's records, none of them delivered, to into. Both are and stay sorted. */
 void task_queue_join(struct task_queue *into, struct task_queue *from);
 void task_queue_sort(struct task_queue *queue);
 

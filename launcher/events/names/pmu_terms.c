@@ -17,8 +17,7 @@ static __u64 *config_find(struct perf_event_attr *attr, const char *name)
                                           : NULL;
 }
 
-/* Puts the value's bits, lowest first, into those that a format such as "config:0-7,32-35" names.
- */
+/* Puts the value's bits, lowest first, into those that a format like "config:0-7,32-35" names. */
 static int format_apply(struct perf_event_attr *attr, char *format, const char *name,
                         uint64_t value, struct error *error)
 {

@@ -159,8 +159,7 @@ static int terms_resolve(struct event *event, struct machine *machine, const str
     return status;
 }
 
-/* A list of events should work on every machine of a fleet, so a PMU that others have is no error.
- */
+/* A list of events should work on a whole fleet, so a PMU that others have is no error. */
 static int absent_pmu_resolve(struct event *event, struct machine *machine, const char *word,
                               struct error *error)
 {

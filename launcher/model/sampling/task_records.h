@@ -62,8 +62,7 @@ struct task_record {
 
 enum object_kind { OBJECT_UNKNOWN, OBJECT_KERNEL, OBJECT_VDSO, OBJECT_FILE, OBJECT_JIT };
 
-/* Code that a sample fell in. A place in it is an offset for a file and the vDSO, else an address.
- */
+/* Code that a sample fell in. A place is an offset in a file or the vDSO, else an address. */
 struct code_object {
     enum object_kind kind;
     char *path; /* for JIT code: the files that its process maps, each followed by a newline */

@@ -1,6 +1,5 @@
 #include "readers/counts/count_table.h"
 
-#include "base/text.h"
 #include "model/event_name.h"
 #include "model/metric_traits.h"
 
@@ -233,8 +232,7 @@ static void channel_explain(struct channel *channel, const struct event_rows *ro
     }
 }
 
-/* The time enabled, over all CPUs. perf's plain text has none, but a CPU clock's value equals it.
- */
+/* The time enabled, over all CPUs. perf's plain text has none, but a CPU clock equals it. */
 static double event_rows_busy_ns(const struct event_rows *rows)
 {
     const struct interval_sum *sum = &rows->sum;

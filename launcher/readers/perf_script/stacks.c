@@ -1,7 +1,5 @@
 #include "readers/perf_script/stacks.h"
 
-#include <string.h>
-
 /* Parsed frames are cached by their text. The key leaves out the offset, which keeps the table
  * small enough for the processor's cache. */
 enum { KEY_BYTES_MAX = 4096 };

@@ -5,8 +5,6 @@
 #include "writers/text/escape.h"
 #include "writers/text/number_format.h"
 
-#include <string.h>
-
 enum { WIDTH = 1000, SPANS_HEIGHT = 22, LANE_HEIGHT = 58, LABEL_HEIGHT = 20, AXIS_HEIGHT = 22 };
 enum { RUNS_DRAWN_MAX = 20, TICKS_MAX = 8, CHARACTER_WIDTH = 7 };
 

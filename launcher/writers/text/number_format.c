@@ -1,6 +1,5 @@
 #include "writers/text/number_format.h"
 
-#include "base/array.h"
 #include "base/text.h"
 
 #include <math.h>
