@@ -6,8 +6,9 @@ import signal
 import subprocess
 
 import pytest
-from helpers.programs import GETPPID, PERFWRAP, TIMEOUT_S, perfwrap, workload
+from helpers.programs import GETPPID, PERFWRAP, ROOT, TIMEOUT_S, perfwrap, workload
 from helpers.reading import benchmark, counted, load_result, parse_result, warned
+from helpers.steps import FROM_NS, TO_NS, clip_steps
 
 UNMARKED = workload("unmarked")
 
@@ -173,12 +174,50 @@ def test_whole_process_counts_agree_with_perf_stat(measure, tracefs):
     assert ours[2] == pytest.approx(theirs[2], abs=16)
 
 
-def test_clipping_by_time(measure, tracefs):
-    result = measure("-e", GETPPID, "--delay", "0.6s", "--length", 1200, "--", UNMARKED, "phases")
-    assert (benchmark(result)["edges"], benchmark(result)["ops_source"]) == ("clipped", "count")
-    calls = counted(result, GETPPID)
-    assert (calls["total"], calls["per_op"], calls["bounds"]) == (300, 3, [3, 3])
-    assert counted(result, "time")["total"] == 1.2e9 and result["complete"]
+def check_clipping(result, event, from_ns, to_ns):
+    """Checks a metric against the run's timeline, wherever its readings fell.
+    Gives the sums of the intervals that lie inside the window, and of those that reach it."""
+    timeline = result["runs"][0]["timeline"]
+    ends = timeline["end_ns"]
+    inside = clipped = reaching = 0
+    for start, end, increment in zip([0, *ends[:-1]], ends, timeline["events"][event], strict=True):
+        share = max(0, min(end, to_ns) - max(start, from_ns)) / (end - start)
+        inside += increment * (share == 1)
+        clipped += increment * share
+        reaching += increment * (share > 0)
+    assert result["complete"] and benchmark(result)["edges"] == "clipped"
+    assert counted(result, "time")["total"] == to_ns - from_ns
+    metric, ops = counted(result, event), benchmark(result)["ops"]
+    assert metric["total"] == pytest.approx(clipped)
+    if ops:
+        assert metric["per_op"] == pytest.approx(clipped / ops)
+        assert metric["bounds"] == pytest.approx([inside / ops, reaching / ops])
+    return inside, reaching
+
+
+COUNTED_STEPS = """
+#include "known.h"
+#include "perfwrap.h"
+#include "steps.h"
+static void step(long number) { (void)number; perfwrap_count(2); known_calls(1); }
+int main(void) { steps_run(step); }
+"""
+
+
+def test_clipping_by_time(tmp_path, tracefs):
+    program = tmp_path / "steps"
+    includes = ["-I", ROOT / "agent", "-I", ROOT / "tests/workloads"]
+    perfwrap(
+        "-D_GNU_SOURCE", *includes, "-o", program, "-xc", "-", program="cc", input=COUNTED_STEPS
+    )
+    result, must, may = clip_steps(tmp_path, "-e", GETPPID, "--", program)
+    inside, reaching = check_clipping(result, GETPPID, FROM_NS, TO_NS)
+    assert inside <= len(may) and len(must) <= reaching
+    # Operations are read after the events, so they lead by at most one interval and one step.
+    lead = max(result["runs"][0]["timeline"]["events"][GETPPID]) + 1
+    calls = counted(result, GETPPID)["total"]
+    assert benchmark(result)["ops_source"] == "count"
+    assert benchmark(result)["ops"] / 2 == pytest.approx(calls, abs=lead)
 
 
 def test_a_run_that_ends_before_its_window(measure):
@@ -193,9 +232,12 @@ def test_a_run_that_ends_before_its_window(measure):
 
 
 def test_a_run_that_falls_short_ends_the_series_and_is_not_pooled(measure, tmp_path):
+    """Only the first run sleeps, but a busy machine can make later ones whole too."""
     script = "[ -e ran ] || { touch ran; sleep 1.1; }"
-    result = measure("-r", 5, "--length", "1s", "--ops", 10, "sh", "-c", script, cwd=tmp_path)
-    assert len(result["runs"]) == 2 and not result["complete"]
+    result = measure("-r", 200, "--length", "1s", "--ops", 10, "sh", "-c", script, cwd=tmp_path)
+    *whole, short = [each["wall_ns"] for each in result["runs"]]
+    assert short < 1e9 <= min(whole) and not result["complete"]
+    assert benchmark(result)["ops"] == 10 * len(whole)
     assert counted(result, "time")["per_op"] == 1e8
 
 
@@ -240,11 +282,13 @@ def test_the_timeline_is_bounded_and_adds_up(measure):
 
 @pytest.mark.toolchain("java", "javac")
 def test_a_jvm_under_delay_and_length(measure, tmp_path):
+    """One thread uses 1.1 s of CPU time, so the run outlasts its window."""
     (tmp_path / "Spin.java").write_text(
         "class Spin { public static void main(String[] arguments) {"
-        " long end = System.nanoTime() + 1500000000L; while (System.nanoTime() < end); } }"
+        " var threads = java.lang.management.ManagementFactory.getThreadMXBean();"
+        " while (threads.getCurrentThreadCpuTime() < 1100000000L); } }"
     )
     result = measure("--delay", "500ms", "--length", "500ms", "java", tmp_path / "Spin.java")
-    clock = counted(result, "task-clock")
-    assert result["complete"] and counted(result, "time")["total"] == 5e8
-    assert 0 < clock["bounds"][0] <= clock["per_op"] <= clock["bounds"][1]
+    check_clipping(result, "task-clock", 5e8, 1e9)
+    assert benchmark(result)["ops"] == 1
+    assert sum(result["runs"][0]["timeline"]["events"]["task-clock"]) > 1e9
