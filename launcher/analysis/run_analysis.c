@@ -29,12 +29,11 @@ void run_analysis_interval(struct run_analysis *analysis, const struct interval 
     clipping_add(&analysis->clipping, interval, &analysis->timeline_builder);
 }
 
-void run_analysis_share(struct run_analysis *analysis, const char *name, size_t channel,
-                        double count)
+void run_analysis_breakdown(struct run_analysis *analysis, const char *name, size_t channel,
+                            double count)
 {
     size_t width = count_row_width(&analysis->setup);
-    breakdown_of(&analysis->clipping.series.breakdown, name, width)[ROW_CHANNELS + channel] +=
-        count;
+    breakdown_of(&analysis->clipping.list.breakdown, name, width)[ROW_CHANNELS + channel] += count;
 }
 
 void run_analysis_mark(struct run_analysis *analysis, const struct mark *mark)
@@ -42,9 +41,9 @@ void run_analysis_mark(struct run_analysis *analysis, const struct mark *mark)
     mark_tracker_add(&analysis->tracker, mark);
 }
 
-void run_analysis_writer_exit(struct run_analysis *analysis, uint32_t writer)
+void run_analysis_client_exit(struct run_analysis *analysis, uint32_t client)
 {
-    mark_tracker_writer_exit(&analysis->tracker, writer);
+    mark_tracker_client_exit(&analysis->tracker, client);
 }
 
 bool run_analysis_marked(const struct run_analysis *analysis)
@@ -104,16 +103,16 @@ static void marked_store(struct run_analysis *analysis, struct run_windows windo
         struct marked_benchmark *entry = &marked->entries.items[id];
         const char *name = intern_text(&marked->identities, id);
         run_warnings_check_windows(&analysis->warnings, entry, name);
-        if (!entry->series.windows)
+        if (!entry->list.windows)
             continue;
         struct benchmark *benchmark =
             benchmark_join(analysis, result, name, &entry->params, EDGES_MARKED);
         if (benchmark) {
             benchmark->scope = entry->scope;
-            windows.series = &entry->series;
+            windows.list = &entry->list;
             benchmark_store(analysis, &windows, id, benchmark);
         }
-        series_free(&entry->series);
+        window_list_free(&entry->list);
     }
     ARRAY_EACH (point, &analysis->timeline_builder.timeline.points)
         point->clipped = false;
@@ -138,11 +137,11 @@ static void unmarked_store(struct run_analysis *analysis, struct run_windows win
                     "--scope thread needs marks, and none came: the whole tree was counted");
     }
     clipping_finish(clipping);
-    if (clipping->series.windows && !clipping->untimed)
+    if (clipping->list.windows && !clipping->untimed)
         timeline_builder_span(&analysis->timeline_builder, benchmark->name, false,
                               MAX(clipping->range.start_ns, clipping->first_ns),
                               MIN(clipping->range.end_ns, clipping->last_ns));
-    windows.series = &clipping->series;
+    windows.list = &clipping->list;
     windows.why_empty = "the run ended before the window began; shorten --delay";
     benchmark_store(analysis, &windows, BENCHMARK_UNMARKED, benchmark);
 }

@@ -70,11 +70,11 @@ struct run_analysis *run_analysis_create(const struct run_setup *setup);
 void run_analysis_interval(struct run_analysis *analysis, const struct interval *interval);
 
 /* Part of a channel's raw count in the unmarked window came from the CPU or thread of that name. */
-void run_analysis_share(struct run_analysis *analysis, const char *name, size_t channel,
-                        double count);
+void run_analysis_breakdown(struct run_analysis *analysis, const char *name, size_t channel,
+                            double count);
 
 void run_analysis_mark(struct run_analysis *analysis, const struct mark *mark);
-void run_analysis_writer_exit(struct run_analysis *analysis, uint32_t writer);
+void run_analysis_client_exit(struct run_analysis *analysis, uint32_t client);
 
 /* Whether the workload opened any window. */
 bool run_analysis_marked(const struct run_analysis *analysis);

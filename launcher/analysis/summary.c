@@ -2,6 +2,7 @@
 
 #include "analysis/statistics.h"
 #include "base/text.h"
+#include "model/event_name.h"
 #include "model/metric_traits.h"
 
 #include <string.h>
@@ -167,9 +168,8 @@ static const struct metric *bottom_find(const struct benchmark *benchmark,
 {
     if (rule->per_mode) {
         const struct metric *bottom = event_find(benchmark, event, "");
-        return top == event_find(benchmark, top->info.event, "") && events_comparable(top, bottom)
-                   ? bottom
-                   : NULL;
+        bool first = top == event_find(benchmark, top->info.event, "");
+        return first && events_comparable(top, bottom) ? bottom : NULL;
     }
     const struct metric *bottom = both_modes_find(benchmark, event);
     bool sound = metric_traits(event).wall_clock ? !marks_exceed(top, CLOCK_MARKS_SHARE_MAX)
@@ -201,9 +201,20 @@ static void derived_compute(struct benchmark *benchmark)
     ARRAY_EACH (derived, &benchmark->derived)
         free(derived->name);
     benchmark->derived.count = 0;
-    for (const struct ratio_rule *rule = ratio_rules; rule->name; rule++)
-        ARRAY_EACH (metric, &benchmark->metrics)
-            ratio_add(benchmark, rule, metric);
+    /* First each mode's CPI and IPC, then the ratios with a clock, then the miss ratios. */
+    static const char *const modes[] = {"", ":u", ":k", NULL};
+    const struct ratio_rule *rule = ratio_rules;
+    for (size_t i = 0; i < COUNT_OF(modes); i++)
+        for (rule = ratio_rules; !rule->percent; rule++)
+            ARRAY_EACH (top, &benchmark->metrics)
+                if (!rule->per_mode
+                        ? !modes[i]
+                        : top->info.event &&
+                              text_equal(modes[i], event_name_modifier(top->info.event)))
+                    ratio_add(benchmark, rule, top);
+    ARRAY_EACH (metric, &benchmark->metrics)
+        for (const struct ratio_rule *misses = rule; misses->name; misses++)
+            ratio_add(benchmark, misses, metric);
 }
 
 void summary_compute(struct result *result)

@@ -73,10 +73,12 @@ static int raw_decode(struct input *input, struct error *error)
     size_t room = 2 * input->raw_size;
     buffer_reserve(input, room);
     char *start = input->end, *rest = input->raw;
-    bool invalid = false;
     if (input->utf16) {
-        invalid = iconv(input->utf16, &rest, &input->raw_size, &input->end, &room) == (size_t)-1 &&
-                  errno == EILSEQ;
+        /* glibc may stop early to tell that it has left out an unpaired surrogate. */
+        for (char *before = NULL; rest != before;) {
+            before = rest;
+            iconv(input->utf16, &rest, &input->raw_size, &input->end, &room);
+        }
         memmove(input->raw, rest, input->raw_size);
     } else {
         input->end = mempcpy(start, input->raw, input->raw_size);
@@ -85,13 +87,12 @@ static int raw_decode(struct input *input, struct error *error)
     line_ends_unify(input, start);
     *input->end = '\0';
     const char *stop = start + strlen(start);
-    if (stop == input->end && !invalid)
+    if (stop == input->end)
         return 0;
     input->line_number += 1 + slice_count(slice_between(input->next, stop), '\n');
-    return input_error(input, error, "expected text, found %s",
-                       invalid ? "invalid UTF-16"
-                               : "binary data (a NUL byte); save text as UTF-8, or as UTF-16 with "
-                                 "a byte-order mark");
+    return input_error(input, error,
+                       "expected text, found binary data (a NUL byte); save text as UTF-8, or as "
+                       "UTF-16 with a byte-order mark");
 }
 
 /* Reads on until size bytes of text are unread, or the file ends. */
@@ -133,7 +134,7 @@ int input_open(struct input *input, const char *path, struct error *error)
     if (raw_read(input, error) < 0 || binary_refuse(input, error) < 0)
         return -1;
     if (text_starts_with(input->raw, "\xFF\xFE") || text_starts_with(input->raw, "\xFE\xFF")) {
-        iconv_t utf16 = iconv_open("UTF-8", "UTF-16");
+        iconv_t utf16 = iconv_open("UTF-8//IGNORE", "UTF-16");
         if ((intptr_t)utf16 == -1)
             return error_set(error, "%s: this C library cannot convert UTF-16; save it as UTF-8",
                              input->name);

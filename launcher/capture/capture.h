@@ -28,12 +28,6 @@ struct capture_outcome {
 int capture_start(struct capture *capture, const struct capture_request *request, int *exit_code,
                   struct error *error);
 
-/* One for each of the plan's events. A status may be lowered until the run is over. */
-static inline const struct channel *capture_channels(const struct capture *capture)
-{
-    return capture->run.channels;
-}
-
 /* Sends the run's records to the sink until it is over. */
 struct capture_outcome capture_follow(struct capture *capture, struct capture_sink sink);
 

@@ -17,14 +17,12 @@ static void calls_describe(struct channel *channel)
 {
     static const char *const families[] = {"syscalls:sys_enter_", "syscalls:sys_exit_"};
     const char *event = channel->info.event;
-    if (text_starts_with(event, "raw_syscalls:")) {
-        channel->counts_calls = true;
+    channel->counts_calls = metric_traits(event).system_calls;
+    if (text_starts_with(event, "raw_syscalls:"))
         channel->agent_calls = (1U << CALL_KINDS) - 1;
-    }
     for (size_t family = 0; family < COUNT_OF(families); family++) {
         if (!text_starts_with(event, families[family]))
             continue;
-        channel->counts_calls = true;
         channel->disturbed_by = 0;
         for (size_t call = 0; call < COUNT_OF(agent_calls); call++) {
             if (event_name_is(event + strlen(families[family]), agent_calls[call])) {

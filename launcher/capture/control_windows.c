@@ -15,7 +15,7 @@ static void mark_send(struct control_windows *control, enum mark_kind kind, unsi
     const char *name = control->run->request->name;
     struct mark mark = {.kind = kind,
                         .flags = flags | MARK_TREE | MARK_NO_OPS,
-                        .writer = FIFO_CLIENT,
+                        .client = FIFO_CLIENT,
                         .tid = 1,
                         .time_ns = at_start ? 0 : reader->time_ns,
                         .progress = at_start ? 0 : agent_server_progress(control->server),

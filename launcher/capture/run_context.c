@@ -37,7 +37,7 @@ void run_context_mark(struct run_context *run, const struct mark *mark)
     if (sampling)
         sampling->advance(sampling->context, mark->time_ns);
     run->agent_marked |=
-        mark->writer != FIFO_CLIENT && mark->kind == MARK_BEGIN && !(mark->flags & MARK_REHEARSAL);
+        mark->client != FIFO_CLIENT && mark->kind == MARK_BEGIN && !(mark->flags & MARK_REHEARSAL);
     other_processes_mark(&run->others, mark->time_ns);
     run->sink.mark(run->sink.analysis, mark);
 }

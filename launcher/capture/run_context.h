@@ -18,7 +18,7 @@ struct capture_request {
     bool thread_scope;
     bool thread_windows; /* an adapter may choose thread scope for a benchmark */
     bool no_marks, preload;
-    bool shares; /* also give the counts by CPU or thread */
+    bool breakdown; /* also give the counts by CPU or thread */
     int64_t interval_ns;
     struct time_range range; /* of --delay and --length */
     struct signals *signals;
@@ -32,7 +32,7 @@ struct capture_request {
 struct run_context {
     const struct capture_request *request;
     struct capture_target target;
-    struct channel *channels; /* one for each of the plan's events */
+    struct channel *channels; /* one for each event; a status may be lowered until the end */
     struct workload workload;
     struct orphans orphans;
     struct other_processes others;
@@ -42,7 +42,7 @@ struct run_context {
     struct capture_sink sink; /* set once the run has started */
 };
 
-enum { FIFO_CLIENT = 0 }; /* the writer of the FIFO's marks; agents are numbered from 1 */
+enum { FIFO_CLIENT = 0 }; /* the client of the FIFO's marks; agents are numbered from 1 */
 
 void run_context_init(struct run_context *run, const struct capture_request *request);
 void run_context_free(struct run_context *run);

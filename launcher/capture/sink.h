@@ -12,6 +12,6 @@ struct capture_sink {
     void (*mark)(struct run_analysis *analysis, const struct mark *mark);
     void (*client_exit)(struct run_analysis *analysis, uint32_t client);
     /* Part of an event's raw count between the delay and the length, by CPU or thread. */
-    void (*share)(struct run_analysis *analysis, const char *name, size_t event, double count);
+    void (*breakdown)(struct run_analysis *analysis, const char *name, size_t event, double count);
     struct result *result; /* takes the warnings */
 };

@@ -40,7 +40,7 @@ static int run_launch(struct capture *capture, struct error *error)
     struct run_context *run = &capture->run;
     bool counts_command = run->target.kind == TARGET_COMMAND;
     if (counts_command && run->target.inheritance == INHERIT_ALL)
-        orphans_adopt(&run->orphans, run->workload.pid, socket_dir_cleaner(&capture->socket_dir));
+        orphans_adopt(&run->orphans, run->workload.pid, capture->socket_dir.dir_cleaner.pid);
     ARRAY_EACH (source, &capture->sources)
         if ((*source)->start && (*source)->start(*source, error) < 0)
             return -1;

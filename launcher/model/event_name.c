@@ -1,17 +1,10 @@
 #include "model/event_name.h"
 
-#include "base/alloc.h"
+#include "base/array.h"
 #include "base/text.h"
 #include "model/builtin_event.h"
 
 #include <string.h>
-
-/* A cache's bare name, which perf takes for its loads, is too often some other word: "node". */
-static bool builtin_find_named(const char *name, struct builtin *builtin)
-{
-    return builtin_find(name, builtin) && builtin->type != PERF_TYPE_RAW &&
-           (builtin->type != PERF_TYPE_HW_CACHE || strchr(name, '-'));
-}
 
 /* Where the modifiers start in name, or its end. */
 static const char *modifiers_find(const char *name)
@@ -41,10 +34,19 @@ char *event_name_canonical(const char *name)
     if (*modifiers)
         modifiers[modifiers[-1] == ':' ? -1 : 0] = '\0';
 
+    /* A miss ratio is named after its misses. */
+    bool ratio = text_ends_with(spelling, "-miss-ratio");
+    if (ratio)
+        memcpy(strrchr(spelling, '-'), "es", sizeof "es");
     struct builtin builtin;
-    const char *base = builtin_find_named(spelling, &builtin) ? builtin.name : spelling;
+    /* A cache's bare name, which perf takes for its loads, is too often some other word: "node". */
+    bool named = builtin_find(spelling, &builtin) && builtin.type != PERF_TYPE_RAW &&
+                 (builtin.type != PERF_TYPE_HW_CACHE || strchr(spelling, '-'));
+    const char *base = named ? builtin.name : spelling;
+    int length = (int)(strlen(base) - (ratio ? strlen("es") : 0));
     const char *modifier = user == kernel ? "" : user ? ":u" : ":k";
-    char *canonical = xasprintf("%s%s%s%s", base, closed ? "/" : "", apart, modifier);
+    char *canonical = xasprintf("%.*s%s%s%s%s", length, base, ratio ? "-ratio" : "",
+                                closed ? "/" : "", apart, modifier);
     free(spelling);
     return canonical;
 }
@@ -61,11 +63,22 @@ bool event_name_is(const char *canonical, const char *base)
            canonical + strlen(base) == event_name_modifier(canonical);
 }
 
-bool event_name_is_builtin(const char *canonical)
+bool event_name_is_common(const char *name)
 {
-    struct builtin builtin;
-    char *base = xstrndup(canonical, (size_t)(event_name_modifier(canonical) - canonical));
-    bool found = builtin_find_named(base, &builtin);
-    free(base);
+    static const char *const events[] = {
+        "task-clock",    "cpu-clock",        "context-switches", "cpu-migrations",
+        "page-faults",   "minor-faults",     "major-faults",     "cycles",
+        "ref-cycles",    "bus-cycles",       "instructions",     "branches",
+        "branch-misses", "cache-references", "cache-misses",     "duration_time",
+    };
+    static const char *const caches[] = {"L1-dcache-", "L1-icache-", "LLC-",
+                                         "dTLB-",      "iTLB-",      "branch-load"};
+    char *canonical = event_name_canonical(name);
+    bool found = text_starts_with(canonical, "stalled-cycles-");
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        found |= event_name_is(canonical, events[i]);
+    for (size_t i = 0; i < COUNT_OF(caches); i++)
+        found |= strncasecmp(name, caches[i], strlen(caches[i])) == 0;
+    free(canonical);
     return found;
 }

@@ -8,6 +8,9 @@
  * or k are kept. The caller frees it. */
 char *event_name_canonical(const char *name);
 
+/* Whether the name, as a file spells it, is surely an event's. "L2-misses" is too often not. */
+bool event_name_is_common(const char *name);
+
 /* These take a canonical name. */
 
 /* Whether it is the event base, with or without a modifier. */
@@ -15,6 +18,3 @@ bool event_name_is(const char *canonical, const char *base);
 
 /* ":u", ":k" or "". */
 const char *event_name_modifier(const char *canonical);
-
-/* Whether perf knows it on every machine. This tells events from other words in a file. */
-bool event_name_is_builtin(const char *canonical);

@@ -1,6 +1,8 @@
 /* The limits that the manual states. */
 #pragma once
 
+#define NAME_OTHER "[other]" /* stands for all names past a limit */
+
 #include "base/input.h"
 
 enum {

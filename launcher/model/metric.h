@@ -40,7 +40,7 @@ struct metric_run {
     double *samples;  /* per operation, one for each window of the run; NULL when all are missing */
 };
 
-/* A share of the total: one CPU's, one thread's or one rank's. */
+/* A breakdown row of the total: one CPU's, one thread's or one rank's. */
 struct metric_row {
     char *name; /* "cpu 3", "thread 4711 java", "rank 2" */
     double total;

@@ -12,7 +12,7 @@ struct ratio_rule {
     bool percent;  /* is shown as a percentage */
 };
 
-extern const struct ratio_rule ratio_rules[]; /* ends with a NULL name */
+extern const struct ratio_rule ratio_rules[]; /* the miss ratios last, then a NULL name */
 
 /* The rule of the ratio with that name, such as "branch-miss-ratio:u", or NULL. */
 const struct ratio_rule *ratio_rule_find(const char *name);

@@ -75,7 +75,7 @@ enum mark_flag {
 struct mark {
     enum mark_kind kind;
     unsigned flags, disturbances;
-    uint32_t writer; /* one process, from its attach to its exit or exec */
+    uint32_t client; /* one process, from its attach to its exit or exec */
     int32_t tid;
     int64_t time_ns;
     uint64_t ops, progress;           /* the second is UINT64_MAX where it is unknown */

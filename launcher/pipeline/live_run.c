@@ -51,7 +51,7 @@ static int run_follow(const struct live_setup *setup, struct capture *capture,
 {
     struct run_setup run_setup = {
         .rules = &setup->rules,
-        .channels = capture_channels(capture),
+        .channels = capture->run.channels,
         .channel_count = setup->plan.events.count,
         .scope = scope_of(&setup->request),
         .attached = setup->request.target.kind == TARGET_ATTACHED,
@@ -61,8 +61,8 @@ static int run_follow(const struct live_setup *setup, struct capture *capture,
     struct capture_sink sink = {.analysis = analysis,
                                 .interval = run_analysis_interval,
                                 .mark = run_analysis_mark,
-                                .client_exit = run_analysis_writer_exit,
-                                .share = run_analysis_share,
+                                .client_exit = run_analysis_client_exit,
+                                .breakdown = run_analysis_breakdown,
                                 .result = result};
     struct capture_outcome outcome = capture_follow(capture, sink);
     *failed = status_set(setup, &outcome);

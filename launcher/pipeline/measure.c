@@ -173,7 +173,7 @@ static int setup_prepare(struct series_state *state, struct live_setup *setup, s
         .thread_windows = options->agent && !options->scope_given && !options->no_multiplex,
         .no_marks = options->rules.edges == EDGES_CLIPPED || options->rules.edges == EDGES_PROCESS,
         .preload = options->agent,
-        .shares = options->rules.verbose,
+        .breakdown = options->rules.verbose,
         .interval_ns = options->interval_ns,
         .range = window_rules_range(&options->rules),
         .signals = &state->signals,

@@ -19,7 +19,7 @@ void symbolizer_catch_up(struct symbolizer *symbolizer, const struct process_tab
 static struct frame place_name(struct symbolizer *symbolizer, struct code_place place)
 {
     if (place.object == OBJECT_ID_OTHER)
-        return (struct frame){.object = PROFILE_OTHER, .symbol = PROFILE_OTHER};
+        return (struct frame){.object = NAME_OTHER, .symbol = NAME_OTHER};
     return object_names_frame(symbolizer->objects.items[place.object], place.place);
 }
 

@@ -19,7 +19,7 @@ struct script {
     uint64_t head;
     struct control_record record; /* the last one, from which the next moves on */
     uint64_t readings[READING_WORDS_MAX];
-    struct ring_drain inbox;
+    struct ring_drain *drain;
     struct run_analysis *analysis;
 };
 
@@ -38,14 +38,14 @@ static uint64_t number_take(struct script *script)
     return number;
 }
 
-static struct agent_client *writer_take(struct script *script)
+static struct agent_client *client_take(struct script *script)
 {
-    struct agent_clients *writers = &script->inbox.writers;
+    struct agent_clients *clients = &script->drain->clients;
     size_t choice = byte_take(script) % 4;
-    if (choice < writers->live.count && !writers->live.items[choice].gone)
-        return &writers->live.items[choice];
-    return agent_clients_admit(writers, getpid(),
-                               &(struct control_request){.copy = writers->issued});
+    if (choice < clients->live.count && !clients->live.items[choice].gone)
+        return &clients->live.items[choice];
+    return agent_clients_admit(clients, getpid(),
+                               &(struct control_request){.copy = clients->issued});
 }
 
 static void record_fill(struct script *script, uint64_t *words, size_t *word_count)
@@ -68,7 +68,7 @@ static void record_fill(struct script *script, uint64_t *words, size_t *word_cou
     size_t text_size = named ? byte_take(script) % 16 : 0;
     record->text_size = (uint16_t)MIN(text_size, (size_t)(script->end - script->next));
 
-    size_t reading_words = record->kind < RECORD_RESTART ? script->inbox.reader.reading_words : 0;
+    size_t reading_words = record->kind < RECORD_RESTART ? script->drain->reader.reading_words : 0;
     *word_count = RECORD_HEAD_WORDS + reading_words;
     memcpy(words, record, sizeof *record);
     memcpy(words + RECORD_HEAD_WORDS, script->readings, reading_words * sizeof *words);
@@ -76,8 +76,8 @@ static void record_fill(struct script *script, uint64_t *words, size_t *word_cou
 
 static void record_write(struct script *script, enum claim_state state)
 {
-    uint32_t writer = writer_take(script)->number;
-    uint64_t *words = script->page->cells[script->head % RING_CELLS], sum = writer;
+    uint32_t client = client_take(script)->number;
+    uint64_t *words = script->page->cells[script->head % RING_CELLS], sum = client;
     size_t word_count;
     record_fill(script, words, &word_count);
     uint8_t *text = (uint8_t *)(words + word_count);
@@ -88,7 +88,7 @@ static void record_write(struct script *script, enum claim_state state)
     words[0] = sum;
     uint32_t cells = howmany(word_count * 8 + script->record.text_size, CELL_BYTES);
     script->page->claims[script->head % RING_CELLS] =
-        claim_make(script->head, state, writer, cells);
+        claim_make(script->head, state, client, cells);
     script->page->head = script->head += cells;
 }
 
@@ -96,7 +96,7 @@ static void record_write(struct script *script, enum claim_state state)
 static void page_scribble(struct script *script)
 {
     struct control_page *page = script->page;
-    size_t index = (script->inbox.reader.tail + byte_take(script) % 8) % RING_CELLS;
+    size_t index = (script->drain->reader.tail + byte_take(script) % 8) % RING_CELLS;
     const size_t starts[] = {0, offsetof(struct control_page, claims) + index * 8,
                              offsetof(struct control_page, cells) + index * CELL_BYTES};
     uint8_t *place = (uint8_t *)page + starts[byte_take(script) % COUNT_OF(starts)];
@@ -114,41 +114,44 @@ static void script_run(struct script *script)
         else if (action < 0xe4)
             record_write(script, CLAIM_WRITING);
         else if (action < 0xec)
-            writer_take(script)->gone = true;
+            client_take(script)->gone = true;
         else if (action < 0xfe)
-            ring_drain_run(&script->inbox, false);
+            ring_drain_run(script->drain, false);
         else
             page_scribble(script);
     }
-    ring_drain_run(&script->inbox, true);
+    ring_drain_run(script->drain, true);
 }
 
-static void sink_mark(void *script, const struct mark *mark)
-{
-    run_analysis_mark(((struct script *)script)->analysis, mark);
-}
+/* Decodes as the source of perf events does, without opening any. */
+struct layout_source {
+    struct count_source source;
+    struct read_layout layout;
+};
 
-static void sink_writer_exit(void *script, uint32_t writer)
+static void layout_decode(struct count_source *source, struct agent_reading *reading,
+                          struct mark *mark)
 {
-    run_analysis_writer_exit(((struct script *)script)->analysis, writer);
-}
-
-static void sink_warning(void *script, const char *text)
-{
-    (void)script;
-    FUZZ_CHECK(strlen(text) <= CONTROL_TEXT_MAX_BYTES);
+    const struct read_layout *layout = &((struct layout_source *)source)->layout;
+    mark->tree_cpu_ns +=
+        read_layout_fold(layout, reading->tree, reading->own ? NULL : reading->counts);
+    reading->tree += layout->words;
+    if (reading->own) {
+        mark->own_cpu_ns += read_layout_fold(layout, reading->own, reading->counts);
+        reading->own += layout->words;
+    }
 }
 
 /* A ring that is about to wrap, so that every script crosses its end. */
-static void page_prepare(struct script *script)
+static void page_prepare(struct script *script, struct run_context *run,
+                         const count_sources *sources, const struct control_reply *reply)
 {
     struct control_page *page = script->page =
         mmap(NULL, sizeof *page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     FUZZ_CHECK(page != MAP_FAILED);
-    ring_page_init(page);
-    script->inbox.reader.page = page;
+    script->drain = ring_drain_create(run, sources, page, reply);
     script->record.progress = page->progress;
-    page->head = page->tail = script->head = script->inbox.reader.tail = RING_CELLS - 5;
+    page->head = page->tail = script->head = script->drain->reader.tail = RING_CELLS - 5;
     for (size_t i = 0; i <= STEPS_MAX * STEP_MAX_CELLS; i++)
         page->claims[i] = claim_make(RING_CELLS, CLAIM_FREE, 0, 0);
 }
@@ -165,13 +168,16 @@ static void script_analyse(struct script *script, uint8_t options, struct result
     rules.verbose = options & 4;
     rules.skip = options & 8 ? 1 : 0;
     rules.delay_ns = options & 16 ? 100000 : 0;
-    enum scope scope = script->inbox.decoder.own && !(options & 32) ? SCOPE_THREAD : SCOPE_TREE;
+    struct run_context *run = script->drain->run;
+    enum scope scope = run->thread_readings && !(options & 32) ? SCOPE_THREAD : SCOPE_TREE;
     script->analysis =
         run_analysis_create(&(struct run_setup){&rules, channels, EVENTS, scope, .cpus = 1});
+    run->sink = (struct capture_sink){script->analysis, .mark = run_analysis_mark,
+                                      .client_exit = run_analysis_client_exit, .result = result};
     script_run(script);
     run_analysis_interval(script->analysis,
                           &(struct interval){0, 1000000000, (struct increment[EVENTS]){{0}}});
-    run_analysis_finish(script->analysis, result, script->inbox.damaged);
+    run_analysis_finish(script->analysis, result, script->drain->damaged);
     run_analysis_free(script->analysis);
 }
 
@@ -184,18 +190,25 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct script script = {data, data + size};
     uint8_t options = byte_take(&script);
     events[0].usage = options & 2 ? USAGE_CPU_NS : USAGE_NONE;
+    events[0].source = options & 2 ? SOURCE_RUSAGE : events[1].source;
 
-    struct read_layout layout = {0};
-    read_layout_add(&layout, &group, 0, -1);
-    read_layout_seal(&layout, EVENTS);
-    struct mark_decoder *decoder = &script.inbox.decoder;
-    *decoder = (struct mark_decoder){&plan, &layout, options & 1 ? &layout : NULL, options & 2,
-                                     .counts = (struct count[EVENTS]){{0}}};
-    script.inbox.reader.reading_words = mark_decoder_reading_words(decoder, &layout) +
-                                        mark_decoder_reading_words(decoder, decoder->own);
-    script.inbox.sink =
-        &(struct capture_sink){&script, NULL, sink_mark, sink_writer_exit, sink_warning};
-    page_prepare(&script);
+    struct capture_request request = {&plan, .fifo = &(struct control_fifo){.command_fd = -1}};
+    struct run_context run = {&request, .channels = (struct channel[EVENTS]){0},
+                              .thread_readings = options & 1};
+    run.target.kind = TARGET_COMMAND;
+    run.target.inheritance = INHERIT_ALL;
+    run.target.cpus = &(id_list){0};
+    struct layout_source perf = {{.decode = layout_decode}};
+    read_layout_add(&perf.layout, &group, 0, -1);
+    read_layout_seal(&perf.layout, EVENTS);
+    count_sources sources = {0};
+    *array_push(&sources) = &perf.source;
+    rusage_source_open(&sources, &run);
+    struct count_source *rusage = sources.items[1];
+    struct control_reply reply = {.group_count = 1, .tree_words = (uint32_t)perf.layout.words};
+    reply.own_words = run.thread_readings ? reply.tree_words : 0;
+    FUZZ_CHECK(rusage->handshake(rusage, &reply, NULL));
+    page_prepare(&script, &run, &sources, &reply);
 
     struct result result;
     result_init(&result);
@@ -203,8 +216,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     summary_compute(&result);
     fuzz_result_use(&result);
     result_free(&result);
-    agent_clients_free(&script.inbox.writers);
-    read_layout_free(&layout);
+    ring_drain_free(script.drain);
+    rusage->free(rusage);
+    array_free(&sources);
+    read_layout_free(&perf.layout);
     munmap(script.page, sizeof *script.page);
     return 0;
 }

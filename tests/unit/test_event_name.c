@@ -16,6 +16,9 @@ TEST(spellings_of_one_event_agree)
         {"l1d-load-misses", "L1-dcache-load-misses"},
         {"Data-TLB-write-miss:u", "dTLB-store-misses:u"},
         {"INSTRUCTIONS", "instructions"},
+        {"l1d-load-miss-ratio:u", "L1-dcache-load-miss-ratio:u"},
+        {"branch-miss-ratio", "branch-miss-ratio"},
+        {"own-miss-ratio", "own-miss-ratio"},
         {"node", "node"},
         {"r00c0", "r00c0"},
         {"cpu-clock:uhH", "cpu-clock:u"},
@@ -33,6 +36,18 @@ TEST(spellings_of_one_event_agree)
         free(again);
         free(canonical);
     }
+}
+
+TEST(loose_spellings_do_not_tell_an_event_from_other_words)
+{
+    static const char *const common[] = {"cs:u", "idle-cycles-backend", "llc-load-misses",
+                                         "duration_time"};
+    static const char *const others[] = {"l2-misses",   "l1d-misses",       "node-loads",
+                                         "branch-miss", "alignment-faults", "time"};
+    for (size_t i = 0; i < COUNT_OF(common); i++)
+        CU_ASSERT_TRUE(event_name_is_common(common[i]));
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        CU_ASSERT_FALSE(event_name_is_common(others[i]));
 }
 
 TEST(misses_know_their_accesses)

@@ -55,7 +55,7 @@ TEST(a_line_end_that_a_chunk_border_splits_counts_once)
     free(text);
 }
 
-TEST(utf16_survives_chunk_borders)
+TEST(utf16_survives_chunk_borders_and_unpaired_surrogates)
 {
     uint16_t *units = xcalloc(LINE_COUNT, 32), *end = units;
     *end++ = 0xFEFF;
@@ -64,6 +64,8 @@ TEST(utf16_survives_chunk_borders)
         snprintf(digits, sizeof digits, "%d", i);
         for (const char *digit = digits; *digit; digit++)
             *end++ = (uint16_t)*digit;
+        if (i % 100 == 0)
+            *end++ = i % 200 ? 0xD800 : 0xDC00;
         *end++ = 0xD83D;
         *end++ = 0xDE00;
         *end++ = '\n';

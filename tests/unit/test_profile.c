@@ -46,7 +46,7 @@ TEST(a_full_profile_loses_callers_first_and_never_weight)
     CU_ASSERT_EQUAL(symbol_weight(profile, "leaf0"), 1000);
     for (int leaf = 1; leaf <= 1000; leaf++)
         sample_add(profile, leaf, 0, 1);
-    CU_ASSERT_EQUAL(symbol_weight(profile, PROFILE_OTHER), 997);
+    CU_ASSERT_EQUAL(symbol_weight(profile, NAME_OTHER), 997);
     CU_ASSERT_EQUAL(profile->total.weight, 2000);
     CU_ASSERT_EQUAL(profile->sums.count, 9);
     CU_ASSERT(profile->names.keys.count < 16 && profile->frames.keys.count < 16);

@@ -178,7 +178,7 @@ TEST(stacks_and_threads_overflow_but_totals_stay_exact)
     ARRAY_EACH (sampled, &samples->sums)
         sample_sum_add(&total, *sampled);
     CU_ASSERT(total.samples == SAMPLES && samples->size_bytes < RAW_STACKS_MAX_BYTES + 1024);
-    CU_ASSERT_STRING_EQUAL(raw_stacks_get(samples, samples->sums.count - 1)->thread, PROFILE_OTHER);
+    CU_ASSERT_STRING_EQUAL(raw_stacks_get(samples, samples->sums.count - 1)->thread, NAME_OTHER);
     struct thread_states *states = states_of(windows, BENCHMARK_UNMARKED);
     CU_ASSERT_EQUAL(thread_states_other(states)->state_ns[THREAD_QUEUED], THREADS - THREADS_MAX);
     CU_ASSERT_EQUAL(sample_windows_processes(windows)->threads.count, 1 + EXITED_KEPT);

@@ -111,6 +111,29 @@ TEST(ratios_follow_canonical_events)
     CU_ASSERT_EQUAL(benchmark->derived.count, 5);
 }
 
+TEST(ratios_are_in_the_order_of_their_modes_and_of_their_misses)
+{
+    static const char *const events[] = {"LLC-load-misses",  "LLC-loads",      "cache-misses",
+                                         "cache-references", "branch-misses",  "branches",
+                                         "cycles:u",         "instructions:u", "cycles",
+                                         "instructions",     "task-clock"};
+    static const char *const names[] = {"cpi",
+                                        "ipc",
+                                        "cpi:u",
+                                        "ipc:u",
+                                        "ghz",
+                                        "LLC-load-miss-ratio",
+                                        "cache-miss-ratio",
+                                        "branch-miss-ratio"};
+    struct benchmark *benchmark = start(1, 10);
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        built_metric(benchmark, events[i], (double[]){100});
+    summary_compute(&result);
+    REQUIRE(benchmark->derived.count == COUNT_OF(names));
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        CU_ASSERT_STRING_EQUAL(benchmark->derived.items[i].name, names[i]);
+}
+
 TEST(ratios_need_inputs_that_were_counted_over_the_same_time)
 {
     struct benchmark *benchmark = start(2, 10);

@@ -3,13 +3,13 @@
 #include "unit.h"
 
 /* A mark of benchmark "w" by that process's one thread. The clock follows the count. */
-static void mark_add(struct feed *feed, uint32_t writer, enum mark_kind kind, uint64_t count,
+static void mark_add(struct feed *feed, uint32_t client, enum mark_kind kind, uint64_t count,
                      unsigned flags)
 {
     struct mark mark = {.kind = kind,
                         .flags = flags,
-                        .writer = writer,
-                        .tid = (int32_t)writer,
+                        .client = client,
+                        .tid = (int32_t)client,
                         .time_ns = (int64_t)count,
                         .ops = kind == MARK_END,
                         .text = "w",
@@ -19,7 +19,7 @@ static void mark_add(struct feed *feed, uint32_t writer, enum mark_kind kind, ui
 }
 
 struct step {
-    uint32_t writer; /* 0 ends a script */
+    uint32_t client; /* 0 ends a script */
     enum mark_kind kind;
     uint64_t count;
 };
@@ -28,8 +28,8 @@ static void script_check(enum scope scope, const struct step *steps, double tota
 {
     struct feed feed;
     feed_start(&feed, 0, 0, scope);
-    for (; steps->writer; steps++)
-        mark_add(&feed, steps->writer, steps->kind, steps->count, 0);
+    for (; steps->client; steps++)
+        mark_add(&feed, steps->client, steps->kind, steps->count, 0);
     const struct metric *metric = feed_finish(&feed);
     if (isnan(total)) {
         CU_ASSERT_FALSE(metric_has_value(metric));
@@ -91,7 +91,7 @@ TEST(a_window_that_counts_backwards_is_an_anomaly)
     for (int i = 0; i < 4; i++) {
         static const uint64_t counts[] = {100, 130, 200, 150};
         struct mark mark = {.kind = i % 2 ? MARK_END : MARK_BEGIN,
-                            .writer = 1,
+                            .client = 1,
                             .time_ns = 10 * i,
                             .ops = 1,
                             .text = "",
@@ -146,7 +146,7 @@ TEST(a_footprint_that_the_rehearsal_missed_makes_an_estimate)
     for (uint64_t i = 0; i < COUNT_OF(kinds); i++)
         run_analysis_mark(feed.analysis, &(struct mark){.kind = kinds[i],
                                                         .flags = MARK_REHEARSAL,
-                                                        .writer = 1,
+                                                        .client = 1,
                                                         .tid = 1,
                                                         .counts = &(struct count){0, i, 0}});
     uint64_t count = 0;

@@ -2,12 +2,12 @@
 #include "churn.h"
 #include "known.h"
 #include "perfwrap.h"
+#include "steps.h"
 #include "switches.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <sys/wait.h>
-#include <time.h>
 
 static void work(long units)
 {
@@ -36,24 +36,17 @@ static void unreaped(long count)
     waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOWAIT);
 }
 
-static void sleep_until(const struct timespec *start, long offset_ms)
+static void counted_step(long number)
 {
-    long ns = start->tv_nsec + offset_ms * 1000000;
-    struct timespec until = {start->tv_sec + ns / 1000000000, ns % 1000000000};
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+    (void)number;
+    perfwrap_count(2);
+    known_calls(1);
 }
 
-/* Set-up at once, 100 operations of 3 calls after 1 s, and tear-down after 2 s. */
-static void phases(long unused)
+static void counted_steps(long unused)
 {
     (void)unused;
-    struct timespec start;
-    clock_gettime(CLOCK_MONOTONIC, &start);
-    for (long phase = 0; phase < 3; phase++) {
-        sleep_until(&start, 1000 * phase);
-        known_calls(phase == 1 ? 300 : 5000);
-        perfwrap_count(phase == 1 ? 100 : 1);
-    }
+    steps_run(counted_step);
 }
 
 /* 100 calls on CPU 0 and 1,000 on CPU 1. */
@@ -114,7 +107,7 @@ int main(int argc, char **argv)
         {"sleeps", sleeps},
         {"with-child", with_child},
         {"unreaped", unreaped},
-        {"phases", phases},
+        {"counted-steps", counted_steps},
         {"two-cpus", two_cpus},
         {"server", server},
         {0},

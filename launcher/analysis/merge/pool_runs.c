@@ -155,7 +155,7 @@ void pool_profiles(struct result *result, struct benchmark *into, const struct b
         thread_states_merge(&into->threads, from->threads);
 }
 
-/* Rows are shares of the total only if every run has them. */
+/* Breakdown rows add up to the total only if every run has them. */
 static void rows_pool(struct metric *into, bool first, const struct metric *from)
 {
     if (first || (into->rows.count && from->rows.count)) {

@@ -32,7 +32,7 @@ void raw_stacks_add(struct raw_stacks *set, const struct raw_stack *stack,
     cut->places[1].object = OBJECT_ID_OTHER;
     cut->depth = stack->depth > 1 ? 2 : 1;
     if (!stack_count(set, cut, sampled, used_bytes, RAW_STACKS_MAX_BYTES)) {
-        *cut = (struct raw_stack){.thread = PROFILE_OTHER, .depth = 1};
+        *cut = (struct raw_stack){.thread = NAME_OTHER, .depth = 1};
         cut->places[0] = cut->places[1];
         stack_count(set, cut, sampled, used_bytes, SIZE_MAX);
     }

@@ -1,14 +1,16 @@
 #include "analysis/windows/breakdown.h"
 
+#include "model/limits.h"
+
 #include <string.h>
 
-enum { SHARES_MAX = 4096 };
+enum { ROWS_MAX = 4096 };
 
 double *breakdown_of(struct breakdown *breakdown, const char *name, size_t width)
 {
-    if (breakdown->counts.count >= SHARES_MAX &&
+    if (breakdown->counts.count >= ROWS_MAX &&
         intern_find(&breakdown->names, name, strlen(name)) == INTERN_NONE)
-        name = "[other]";
+        name = NAME_OTHER;
     uint32_t id = intern_add(&breakdown->names, name, strlen(name));
     if (id == breakdown->counts.count)
         *array_push(&breakdown->counts) = xcalloc(width, sizeof(double));

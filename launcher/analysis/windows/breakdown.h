@@ -3,7 +3,7 @@
 
 #include "analysis/windows/count_row.h"
 
-/* A zeroed one is empty. Past a few thousand names, the rest share the name [other]. */
+/* A zeroed one is empty. Past a few thousand names, the rest are summed as [other]. */
 struct breakdown {
     struct intern names;
     ARRAY(double *) counts; /* raw, for each name and each place in a row */

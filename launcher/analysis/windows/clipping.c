@@ -7,7 +7,7 @@ void clipping_init(struct clipping *clipping, const struct run_setup *setup)
     size_t width = count_row_width(setup);
     *clipping = (struct clipping){
         .setup = setup,
-        .series = {.inner = count_row_create(width), .outer = count_row_create(width)},
+        .list = {.inner = count_row_create(width), .outer = count_row_create(width)},
         .sum = count_row_create(width),
         .row = count_row_create(width),
         .range = window_rules_range(setup->rules),
@@ -45,16 +45,16 @@ void clipping_add(struct clipping *clipping, const struct interval *interval,
     int64_t overlap_ns = time_range_overlap(clipping->range, interval->start_ns, interval->end_ns);
     bool whole = overlap_ns == duration_ns, reaches = whole || overlap_ns > 0;
     bool filtered = high_pass_apply(clipping->row, clipping->setup, (double)duration_ns,
-                                    reaches ? series_anomalies(&clipping->series, width) : NULL);
+                                    reaches ? window_list_anomalies(&clipping->list, width) : NULL);
     timeline_builder_interval(timeline_builder, interval, clipping->row, reaches && !whole,
                               filtered);
     if (!reaches)
         return;
     count_row_add(clipping->sum, clipping->row,
                   whole ? 1 : (double)overlap_ns / (double)duration_ns, width);
-    count_row_add(clipping->series.outer, clipping->row, 1, width);
+    count_row_add(clipping->list.outer, clipping->row, 1, width);
     if (whole)
-        count_row_add(clipping->series.inner, clipping->row, 1, width);
+        count_row_add(clipping->list.inner, clipping->row, 1, width);
 }
 
 void clipping_finish(struct clipping *clipping)
@@ -64,13 +64,13 @@ void clipping_finish(struct clipping *clipping)
     if (clipping->untimed)
         clipping->sum[ROW_TIME].value = NAN;
     if (clipping->untimed || clipping->sum[ROW_TIME].value > 0)
-        series_add(&clipping->series, clipping->sum, 0, count_row_width(clipping->setup));
-    clipping->series.uncounted_ops = true;
+        window_list_add(&clipping->list, clipping->sum, 0, count_row_width(clipping->setup));
+    clipping->list.uncounted_ops = true;
 }
 
 void clipping_free(struct clipping *clipping)
 {
-    series_free(&clipping->series);
+    window_list_free(&clipping->list);
     free(clipping->sum);
     free(clipping->row);
 }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "analysis/windows/timeline_builder.h"
-#include "analysis/windows/window_series.h"
+#include "analysis/windows/window_list.h"
 
 struct clipping {
     const struct run_setup *setup;
-    struct window_series series; /* gets its one window at the finish */
+    struct window_list list; /* gets its one window at the finish */
     struct count_sum *sum, *row;
     struct time_range range;
     int64_t first_ns, last_ns; /* of the intervals so far */
@@ -18,7 +18,7 @@ void clipping_init(struct clipping *clipping, const struct run_setup *setup);
 void clipping_add(struct clipping *clipping, const struct interval *interval,
                   struct timeline_builder *timeline_builder);
 
-/* Leaves the series empty if no interval reached into the window. */
+/* Leaves the list empty if no interval reached into the window. */
 void clipping_finish(struct clipping *clipping);
 
 void clipping_free(struct clipping *clipping);

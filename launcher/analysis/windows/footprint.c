@@ -36,7 +36,7 @@ void footprint_rehearse(struct footprint *footprint, const struct mark *mark,
                         const struct count_sum *reading)
 {
     const struct mark *previous = &footprint->previous_mark;
-    bool follows = previous->writer == mark->writer && previous->tid == mark->tid &&
+    bool follows = previous->client == mark->client && previous->tid == mark->tid &&
                    !((previous->flags | mark->flags) & MARK_UNREAD);
     if (mark->text_size)
         footprint->long_size = mark->text_size;

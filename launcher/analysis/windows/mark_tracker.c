@@ -153,7 +153,7 @@ static void own_cpu_add(const struct mark_tracker *tracker, const struct window_
                           fmax(0, tracker->footprint.costs[ROW_OTHER_THREADS].per_mark);
 }
 
-static void thread_share_add(struct window *window, int32_t tid, double sign)
+static void thread_row_add(struct window *window, int32_t tid, double sign)
 {
     char *name = xasprintf("thread %d", tid);
     double *counts = breakdown_of(&window->breakdown, name, window->width);
@@ -170,13 +170,13 @@ static void part_end(struct mark_tracker *tracker, struct window_part *part,
     window->discarded |= mark->kind == MARK_DISCARD;
     window->uncounted_ops |= (mark->flags & MARK_NO_OPS) != 0;
     own_cpu_add(tracker, part, mark);
-    /* The thread's share is what its part adds to the sum. */
+    /* The thread's breakdown row is what its part adds to the sum. */
     bool shared = tracker->setup->rules->verbose && part->counters->tid && part->was_active;
     if (shared)
-        thread_share_add(window, mark->tid, -1);
+        thread_row_add(window, mark->tid, -1);
     window_part_close(part);
     if (shared)
-        thread_share_add(window, mark->tid, 1);
+        thread_row_add(window, mark->tid, 1);
     if (!window->open)
         marked_benchmarks_close(&tracker->marked, window);
 }
@@ -224,7 +224,7 @@ static void window_mark(struct mark_tracker *tracker, struct marking_thread *thr
 
 void mark_tracker_add(struct mark_tracker *tracker, const struct mark *mark)
 {
-    struct marking_thread *thread = marking_threads_get(&tracker->threads, mark->writer, mark->tid,
+    struct marking_thread *thread = marking_threads_get(&tracker->threads, mark->client, mark->tid,
                                                         count_row_width(tracker->setup));
     reading_fill(tracker, thread, mark);
 
@@ -248,10 +248,10 @@ void mark_tracker_add(struct mark_tracker *tracker, const struct mark *mark)
     disturbance_spread(tracker, thread, late);
 }
 
-void mark_tracker_writer_exit(struct mark_tracker *tracker, uint32_t writer)
+void mark_tracker_client_exit(struct mark_tracker *tracker, uint32_t client)
 {
     for (struct marking_thread *thread;
-         (thread = marking_threads_find_writer(&tracker->threads, writer));)
+         (thread = marking_threads_find_client(&tracker->threads, client));)
         thread_exit(tracker, thread);
 }
 

@@ -20,7 +20,7 @@ struct mark_tracker {
 void mark_tracker_init(struct mark_tracker *tracker, const struct run_setup *setup,
                        struct timeline_builder *timeline_builder);
 void mark_tracker_add(struct mark_tracker *tracker, const struct mark *mark);
-void mark_tracker_writer_exit(struct mark_tracker *tracker, uint32_t writer);
+void mark_tracker_client_exit(struct mark_tracker *tracker, uint32_t client);
 
 /* Drops the windows that are still open. */
 void mark_tracker_finish(struct mark_tracker *tracker);

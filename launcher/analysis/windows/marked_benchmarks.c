@@ -76,19 +76,19 @@ static bool window_is_selected(const struct window *window, const struct window_
 static void window_keep(struct marked_benchmarks *marked, struct marked_benchmark *entry,
                         struct window *window)
 {
-    struct window_series *series = &entry->series;
-    if (!series->windows)
+    struct window_list *list = &entry->list;
+    if (!list->windows)
         entry->first_ns = window->first_ns;
     double other_ns = (double)window->tree_last_ns - (double)window->tree_first_ns;
     window->sum[ROW_OTHER_THREADS] =
         (struct count_sum){.value = window->tree_last_ns ? other_ns - window->own_cpu_ns : 0};
     /* In thread scope the counts, and so the time that they took, are sums over threads. */
     high_pass_apply(window->sum, marked->setup, window->sum[ROW_TIME].value,
-                    series_anomalies(series, window->width));
-    series_add(series, window->sum, window->ops, window->width);
-    breakdown_merge(&series->breakdown, &window->breakdown, window->width);
-    series->disturbances |= window->disturbances;
-    series->uncounted_ops |= window->uncounted_ops;
+                    window_list_anomalies(list, window->width));
+    window_list_add(list, window->sum, window->ops, window->width);
+    breakdown_merge(&list->breakdown, &window->breakdown, window->width);
+    list->disturbances |= window->disturbances;
+    list->uncounted_ops |= window->uncounted_ops;
 }
 
 void marked_benchmarks_close(struct marked_benchmarks *marked, struct window *window)
@@ -117,12 +117,12 @@ void marked_benchmarks_close(struct marked_benchmarks *marked, struct window *wi
 void marked_benchmarks_restart(struct marked_benchmarks *marked, uint32_t benchmark)
 {
     struct marked_benchmark *entry = &marked->entries.items[benchmark];
-    if (!entry->series.windows)
+    if (!entry->list.windows)
         return;
     timeline_builder_restart(marked->timeline_builder, intern_text(&marked->identities, benchmark),
                              entry->first_ns);
-    entry->warmups += entry->series.windows;
-    series_free(&entry->series);
+    entry->warmups += entry->list.windows;
+    window_list_free(&entry->list);
     const struct window_listener *listener = marked->setup->listener;
     if (listener)
         listener->restart(listener->context, benchmark);
@@ -131,7 +131,7 @@ void marked_benchmarks_restart(struct marked_benchmarks *marked, uint32_t benchm
 void marked_benchmarks_free(struct marked_benchmarks *marked)
 {
     ARRAY_EACH (entry, &marked->entries) {
-        series_free(&entry->series);
+        window_list_free(&entry->list);
         pair_list_free(&entry->params);
     }
     array_free(&marked->entries);

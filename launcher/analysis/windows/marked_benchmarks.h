@@ -3,15 +3,15 @@
 
 #include "analysis/windows/open_window.h"
 #include "analysis/windows/timeline_builder.h"
-#include "analysis/windows/window_series.h"
+#include "analysis/windows/window_list.h"
 
 struct marked_benchmark {
     pair_list params;
-    struct window_series series;
+    struct window_list list;
     struct window *open[2]; /* the measured window, and the warm-up one */
-    int64_t first_ns;       /* of the series */
+    int64_t first_ns;       /* of the list */
     enum scope scope;
-    /* Windows that are not in the series. */
+    /* Windows that are not in the list. */
     uint64_t dropped, unread, unselected, warmups, discarded;
     bool overlapped; /* with another thread's, of another name */
 };

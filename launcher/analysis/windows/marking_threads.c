@@ -3,13 +3,13 @@
 #include <string.h>
 
 /* Where the thread is, or would go. */
-static size_t place_find(const marking_thread_list *table, uint32_t writer, int32_t tid)
+static size_t place_find(const marking_thread_list *table, uint32_t client, int32_t tid)
 {
     size_t low = 0, high = table->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
         const struct marking_thread *thread = table->items[middle];
-        if (thread->writer < writer || (thread->writer == writer && thread->tid < tid))
+        if (thread->client < client || (thread->client == client && thread->tid < tid))
             low = middle + 1;
         else
             high = middle;
@@ -17,33 +17,33 @@ static size_t place_find(const marking_thread_list *table, uint32_t writer, int3
     return low;
 }
 
-struct marking_thread *marking_threads_get(marking_thread_list *table, uint32_t writer, int32_t tid,
+struct marking_thread *marking_threads_get(marking_thread_list *table, uint32_t client, int32_t tid,
                                            size_t width)
 {
-    size_t place = place_find(table, writer, tid);
+    size_t place = place_find(table, client, tid);
     struct marking_thread *thread = place < table->count ? table->items[place] : NULL;
-    if (thread && thread->writer == writer && thread->tid == tid)
+    if (thread && thread->client == client && thread->tid == tid)
         return thread;
     thread = xcalloc(1, sizeof *thread);
     *thread = (struct marking_thread){
-        .writer = writer, .tid = tid, .footprint = xcalloc(width, sizeof(double))};
+        .client = client, .tid = tid, .footprint = xcalloc(width, sizeof(double))};
     *array_push(table) = NULL;
     memmove(&table->items[place + 1], &table->items[place],
             (table->count - 1 - place) * sizeof *table->items);
     return table->items[place] = thread;
 }
 
-struct marking_thread *marking_threads_find_writer(const marking_thread_list *table,
-                                                   uint32_t writer)
+struct marking_thread *marking_threads_find_client(const marking_thread_list *table,
+                                                   uint32_t client)
 {
-    size_t place = place_find(table, writer, INT32_MIN);
-    return place < table->count && table->items[place]->writer == writer ? table->items[place]
+    size_t place = place_find(table, client, INT32_MIN);
+    return place < table->count && table->items[place]->client == client ? table->items[place]
                                                                          : NULL;
 }
 
 void marking_threads_remove(marking_thread_list *table, struct marking_thread *thread)
 {
-    size_t place = place_find(table, thread->writer, thread->tid);
+    size_t place = place_find(table, thread->client, thread->tid);
     memmove(&table->items[place], &table->items[place + 1],
             (--table->count - place) * sizeof *table->items);
     array_free(&thread->stack);

@@ -4,7 +4,7 @@
 #include "base/intern.h"
 
 struct marking_thread {
-    uint32_t writer;
+    uint32_t client;
     int32_t tid;
     ARRAY(struct window_part *) stack; /* innermost last; NULL for a window that was refused */
     double *footprint;                 /* running totals of its own marks */
@@ -12,16 +12,16 @@ struct marking_thread {
     ARRAY(uint64_t) windows;  /* of each of those */
 };
 
-/* In the order of writer and tid. A zeroed table is empty. */
+/* In the order of client and tid. A zeroed table is empty. */
 typedef ARRAY(struct marking_thread *) marking_thread_list;
 
 /* Finds the thread or adds it. */
-struct marking_thread *marking_threads_get(marking_thread_list *table, uint32_t writer, int32_t tid,
+struct marking_thread *marking_threads_get(marking_thread_list *table, uint32_t client, int32_t tid,
                                            size_t width);
 
-/* One of the writer's threads, or NULL. */
-struct marking_thread *marking_threads_find_writer(const marking_thread_list *table,
-                                                   uint32_t writer);
+/* One of the client's threads, or NULL. */
+struct marking_thread *marking_threads_find_client(const marking_thread_list *table,
+                                                   uint32_t client);
 
 void marking_threads_remove(marking_thread_list *table, struct marking_thread *thread);
 

@@ -25,10 +25,10 @@ static double own_value(const struct conversion *conversion, const struct count_
     return sum_value(conversion, count, count_sum_scaling(count, conversion->channel));
 }
 
-static struct count_sum series_sum(const struct window_series *series, size_t place)
+static struct count_sum list_sum(const struct window_list *list, size_t place)
 {
     struct count_sum sum = {0};
-    ARRAY_EACH (slot, &series->slots)
+    ARRAY_EACH (slot, &list->slots)
         count_row_add(&sum, &slot->row[place], 1, 1);
     return sum;
 }
@@ -38,12 +38,12 @@ static struct conversion conversion_make(const struct run_windows *windows, size
     const struct channel *channel = count_row_channel(windows->setup, place);
     struct conversion conversion = {.channel = channel,
                                     .place = place,
-                                    .whole = series_sum(windows->series, place),
+                                    .whole = list_sum(windows->list, place),
                                     .net = windows->footprint && place >= ROW_CHANNELS &&
                                            footprint_is_exact(channel)};
-    if (windows->series->anomalies)
-        conversion.anomalies = windows->series->anomalies[place];
-    double good_ns = series_sum(windows->series, ROW_TIME).value - conversion.whole.lost_ns;
+    if (windows->list->anomalies)
+        conversion.anomalies = windows->list->anomalies[place];
+    double good_ns = list_sum(windows->list, ROW_TIME).value - conversion.whole.lost_ns;
     /* Less than a nanosecond is left only by rounding. */
     conversion.lost_rate =
         good_ns >= 0.5 ? own_value(&conversion, &conversion.whole) / good_ns : NAN;
@@ -61,22 +61,22 @@ static size_t per_place(const struct run_setup *setup)
 static enum ops_source ops_resolve(const struct run_windows *windows)
 {
     const struct run_setup *setup = windows->setup;
-    struct window_series *series = windows->series;
-    ARRAY_EACH (slot, &series->slots)
+    struct window_list *list = windows->list;
+    ARRAY_EACH (slot, &list->slots)
         if (slot->ops > 0)
             return OPS_MARKS;
     size_t per = setup->rules->ops ? 0 : per_place(setup);
     if (per || (!setup->rules->ops && windows->progress_seen)) {
         struct conversion conversion = conversion_make(windows, per ? per : ROW_PROGRESS);
-        ARRAY_EACH (slot, &series->slots)
+        ARRAY_EACH (slot, &list->slots)
             slot->ops = fmax(0, own_value(&conversion, &slot->row[conversion.place]));
         return per ? OPS_EVENT : OPS_COUNT;
     }
-    if (!setup->rules->ops && !series->uncounted_ops)
+    if (!setup->rules->ops && !list->uncounted_ops)
         return OPS_MARKS;
     /* The number is for the run, and says nothing about its windows. */
-    series_collapse(series, count_row_width(setup));
-    ARRAY_EACH (slot, &series->slots)
+    window_list_collapse(list, count_row_width(setup));
+    ARRAY_EACH (slot, &list->slots)
         slot->ops = setup->rules->ops ? setup->rules->ops : 1;
     return setup->rules->ops ? OPS_OPTION : OPS_DEFAULT;
 }
@@ -87,7 +87,7 @@ static const char *no_value_reason(const struct run_windows *windows,
                                    const struct conversion *conversion)
 {
     const struct count_sum *whole = &conversion->whole;
-    if (!windows->series->slots.count)
+    if (!windows->list->slots.count)
         return windows->why_empty;
     if (conversion->channel->marks_only && benchmark->scope != SCOPE_THREAD)
         return "in thread scope only marking threads count it; use the scope tree";
@@ -104,7 +104,7 @@ static const char *estimate_reason(const struct run_windows *windows,
                                    const struct conversion *conversion)
 {
     const struct channel *channel = conversion->channel;
-    unsigned disturbances = windows->series->disturbances & channel->disturbed_by;
+    unsigned disturbances = windows->list->disturbances & channel->disturbed_by;
     if (conversion->whole.lost_ns > 0)
         return conversion->anomalies ? "anomalies were replaced by the mean rate"
                                      : "gaps in the source were filled at the mean rate";
@@ -145,7 +145,7 @@ static void verbose_add(double *sum, double value)
 static void values_store(const struct run_windows *windows, const struct conversion *conversion,
                          struct metric *metric, bool clipped)
 {
-    const struct window_series *series = windows->series;
+    const struct window_list *list = windows->list;
     const struct count_sum *whole = &conversion->whole;
     size_t place = conversion->place;
     double earlier = (double)metric_runs_measured(metric, SIZE_MAX);
@@ -155,18 +155,18 @@ static void values_store(const struct run_windows *windows, const struct convers
 
     struct metric_run *run = array_last(&metric->runs);
     run->total = own_value(conversion, whole);
-    run->samples = xcalloc(series->slots.count, sizeof *run->samples);
-    for (size_t i = 0; i < series->slots.count; i++) {
-        const struct series_slot *slot = &series->slots.items[i];
+    run->samples = xcalloc(list->slots.count, sizeof *run->samples);
+    for (size_t i = 0; i < list->slots.count; i++) {
+        const struct window_slot *slot = &list->slots.items[i];
         run->samples[i] =
             slot->ops > 0 ? own_value(conversion, &slot->row[place]) / slot->ops : NAN;
     }
-    if (clipped && !isnan(series_sum(series, ROW_TIME).value)) {
+    if (clipped && !isnan(list_sum(list, ROW_TIME).value)) {
         double scaling = count_sum_scaling(whole, conversion->channel);
-        run->low = fmin(run->total, sum_value(conversion, &series->inner[place], scaling));
-        run->high = fmax(run->total, sum_value(conversion, &series->outer[place], scaling));
+        run->low = fmin(run->total, sum_value(conversion, &list->inner[place], scaling));
+        run->high = fmax(run->total, sum_value(conversion, &list->outer[place], scaling));
     }
-    breakdown_to_rows(&series->breakdown, place, run->total, metric);
+    breakdown_to_rows(&list->breakdown, place, run->total, metric);
     if (windows->footprint)
         metric->footprint = fmin(metric->footprint, windows->footprint->costs[place].per_mark *
                                                         channel_scale(conversion->channel));
@@ -202,14 +202,13 @@ static void metric_store(const struct run_windows *windows, struct benchmark *be
 
 void run_windows_to_metrics(const struct run_windows *windows, struct benchmark *benchmark)
 {
-    const struct window_series *series = windows->series;
+    const struct window_list *list = windows->list;
     enum ops_source source = ops_resolve(windows);
-    if (series->slots.count || !benchmark->runs.count)
+    if (list->slots.count || !benchmark->runs.count)
         benchmark->ops_source = source;
-    struct benchmark_run *run =
-        benchmark_add_run(benchmark, windows->run_index, series->slots.count);
-    for (size_t i = 0; i < series->slots.count; i++)
-        run->window_ops[i] = series->slots.items[i].ops;
+    struct benchmark_run *run = benchmark_add_run(benchmark, windows->run_index, list->slots.count);
+    for (size_t i = 0; i < list->slots.count; i++)
+        run->window_ops[i] = list->slots.items[i].ops;
 
     metric_store(windows, benchmark, ROW_TIME);
     for (size_t place = ROW_CHANNELS; place < count_row_width(windows->setup); place++)
@@ -220,6 +219,6 @@ void run_windows_to_metrics(const struct run_windows *windows, struct benchmark 
 
 double run_windows_footprint_share(const struct run_windows *windows, size_t place)
 {
-    struct count_sum whole = series_sum(windows->series, place);
+    struct count_sum whole = list_sum(windows->list, place);
     return whole.footprint > 0 ? fmin(1, whole.footprint / whole.value) : 0;
 }

@@ -1,16 +1,16 @@
-/* Turns one run's series into a run of a benchmark: operations, scaling, repair and footprint. */
+/* Turns one run's list into a run of a benchmark: operations, scaling, repair and footprint. */
 #pragma once
 
 #include "analysis/windows/footprint.h"
-#include "analysis/windows/window_series.h"
+#include "analysis/windows/window_list.h"
 
 struct run_windows {
     const struct run_setup *setup;
-    struct window_series *series;
+    struct window_list *list;
     const struct footprint *footprint; /* NULL where no agent marked */
     bool progress_seen;
     size_t run_index;
-    const char *why_empty; /* the reason to give if the series has no window; never NULL then */
+    const char *why_empty; /* the reason to give if the list has no window; never NULL then */
 };
 
 /* The benchmark's edges and scope are set already. */

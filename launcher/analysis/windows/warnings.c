@@ -54,7 +54,7 @@ void run_warnings_check_windows(struct run_warnings *warnings, const struct mark
         warning_add(warnings, WARNING_DROPPED, name, NULL);
     if (entry->unread)
         warning_add(warnings, WARNING_UNREAD, name, NULL);
-    if (!entry->series.windows && (entry->unselected || entry->warmups || entry->discarded))
+    if (!entry->list.windows && (entry->unselected || entry->warmups || entry->discarded))
         warning_add(warnings, WARNING_NO_WINDOW, name, NULL);
     if (entry->overlapped)
         warning_add(warnings, WARNING_OVERLAP, name, NULL);
@@ -101,7 +101,7 @@ void run_warnings_check_values(struct run_warnings *warnings, const struct run_w
                                const struct benchmark *benchmark)
 {
     const struct benchmark_run *run = array_last(&benchmark->runs);
-    double window_count = (double)windows->series->windows;
+    double window_count = (double)windows->list->windows;
     double time_ns = last_total(benchmark, METRIC_TIME);
     string_list heavy = {0}, drifting = {0};
     bool scaled = false;

@@ -61,10 +61,10 @@ static bool slot_take(struct ring_drain *drain, uint64_t end, bool last)
     enum ring_outcome outcome = ring_take(&drain->reader, end, &record);
     if (outcome == RING_EMPTY)
         return false;
-    struct agent_client *client = agent_clients_find(&drain->clients, record.writer);
+    struct agent_client *client = agent_clients_find(&drain->clients, record.client);
     /* A client that was killed between claiming a slot and moving head on is retired before the
      * slot comes into view. */
-    bool issued = record.writer && record.writer <= drain->clients.issued;
+    bool issued = record.client && record.client <= drain->clients.issued;
     bool known = client || (outcome == RING_UNFINISHED && issued);
     if (outcome == RING_DAMAGED || !known) {
         drain->damaged = true;

@@ -64,7 +64,7 @@ struct mark mark_decoder_decode(struct mark_decoder *decoder, const struct ring_
         .flags = head->kind < RECORD_RESTART ? head->flags & flags : 0,
         .disturbances = (head->flags & RECORD_STALLED ? DISTURBED_BY_STALL : 0) |
                         (head->flags & RECORD_REATTACHED ? DISTURBED_BY_SETUP : 0),
-        .writer = client->number,
+        .client = client->number,
         .tid = MAX(1, head->tid),
         .time_ns = MIN(MAX(head->time_ns, origin_ns), TIME_MAX_NS) - origin_ns,
         .ops = head->ops,

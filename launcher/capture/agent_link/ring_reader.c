@@ -16,13 +16,13 @@ static bool claim_is_taken(uint64_t claim, uint64_t position)
     return claim_is(claim, position, CLAIM_WRITING) || claim_is(claim, position, CLAIM_DONE);
 }
 
-static void end_note(void *end, uint32_t writer, uint64_t slot_end)
+static void end_note(void *end, uint32_t client, uint64_t slot_end)
 {
-    (void)writer;
+    (void)client;
     *(uint64_t *)end = slot_end;
 }
 
-/* Unless the ring is full, its next cell is free or has just been claimed. A writer moves head on
+/* Unless the ring is full, its next cell is free or has just been claimed. A client moves head on
  * before it finishes its slot. */
 static bool head_is_sound(const struct ring_reader *reader, uint64_t head)
 {
@@ -52,7 +52,7 @@ static void slot_release(struct ring_reader *reader, uint32_t cells)
                               claim_make(position + RING_CELLS, CLAIM_FREE, 0, 0),
                               memory_order_relaxed);
     reader->tail += cells;
-    /* Release: a writer that sees the room also sees its cells free. */
+    /* Release: a client that sees the room also sees its cells free. */
     atomic_store_explicit(&reader->page->tail, reader->tail, memory_order_release);
 }
 
@@ -65,7 +65,7 @@ static bool record_check(struct ring_reader *reader, size_t size_bytes, struct r
         words * 8 + head->text_size > size_bytes)
         return false;
     unsigned char *text = (unsigned char *)(reader->copy + words);
-    uint64_t sum = record->writer;
+    uint64_t sum = record->client;
     for (size_t i = 0; i < head->text_size; i++)
         sum = checksum_add(sum, text[i]);
     for (size_t i = 1; i < words; i++)
@@ -81,12 +81,12 @@ enum ring_outcome ring_take(struct ring_reader *reader, uint64_t end, struct rin
     if (reader->tail == end)
         return RING_EMPTY;
     size_t index = reader->tail % RING_CELLS;
-    /* Acquire: pairs with the writer's commit. */
+    /* Acquire: pairs with the client's commit. */
     uint64_t claim = atomic_load_explicit(&reader->page->claims[index], memory_order_acquire);
     uint32_t cells = claim_cells(claim);
     if (!claim_is_taken(claim, reader->tail) || cells > end - reader->tail)
         return RING_DAMAGED;
-    record->writer = claim_writer(claim);
+    record->client = claim_writer(claim);
     if (claim_is(claim, reader->tail, CLAIM_WRITING)) {
         reader->unfinished_cells = cells;
         return RING_UNFINISHED;
@@ -104,7 +104,7 @@ void ring_skip(struct ring_reader *reader)
 }
 
 void ring_preview(const struct ring_reader *reader, uint64_t end,
-                  void (*visit)(void *context, uint32_t writer, uint64_t slot_end), void *context)
+                  void (*visit)(void *context, uint32_t client, uint64_t slot_end), void *context)
 {
     for (uint64_t position = reader->tail; position < end;) {
         uint64_t claim = reader->page->claims[position % RING_CELLS];

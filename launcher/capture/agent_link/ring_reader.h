@@ -18,7 +18,7 @@ struct ring_reader {
 
 /* Valid until the next one is taken. */
 struct ring_record {
-    uint32_t writer;
+    uint32_t client;
     struct control_record head;
     const uint64_t *readings;
     const char *text; /* followed by a NUL */
@@ -27,7 +27,7 @@ struct ring_record {
 enum ring_outcome {
     RING_RECORD,
     RING_EMPTY,
-    RING_UNFINISHED, /* the record's writer has claimed the next slot and not filled it */
+    RING_UNFINISHED, /* the record's client has claimed the next slot and not filled it */
     RING_DAMAGED,
 };
 
@@ -40,9 +40,9 @@ bool ring_end(const struct ring_reader *reader, uint64_t *end);
 
 enum ring_outcome ring_take(struct ring_reader *reader, uint64_t end, struct ring_record *record);
 
-/* Steps over the unfinished slot of a writer that is gone. */
+/* Steps over the unfinished slot of a client that is gone. */
 void ring_skip(struct ring_reader *reader);
 
-/* Calls back with the writer and the end of each slot between the tail and end. */
+/* Calls back with the client and the end of each slot between the tail and end. */
 void ring_preview(const struct ring_reader *reader, uint64_t end,
-                  void (*visit)(void *context, uint32_t writer, uint64_t slot_end), void *context);
+                  void (*visit)(void *context, uint32_t client, uint64_t slot_end), void *context);

@@ -18,12 +18,6 @@ int socket_dir_open(struct socket_dir *socket_dir, struct error *error);
 int socket_dir_variables(const struct socket_dir *socket_dir, bool preload, string_list *variables,
                          struct error *error);
 
-/* The child that removes the directory if the launcher is killed. */
-static inline pid_t socket_dir_cleaner(const struct socket_dir *socket_dir)
-{
-    return socket_dir->dir_cleaner.pid;
-}
-
 /* Whether some program wanted to mark and could not load or attach the agent. */
 bool socket_dir_was_missed(const struct socket_dir *socket_dir);
 

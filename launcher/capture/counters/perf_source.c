@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "capture/channels.h"
-#include "capture/counters/slot_shares.h"
+#include "capture/counters/slot_breakdown.h"
 #include "capture/process/tracee.h"
 
 #include <string.h>
@@ -28,7 +28,7 @@ struct perf_source {
     struct run_context *run;
     struct counters counters;
     struct read_layout own; /* the groups that a marking thread would open on itself */
-    struct slot_shares shares;
+    struct slot_breakdown breakdown;
     bool traced;          /* the command stops at its entry point, to be given breakpoints */
     bool threads_missing; /* some may have started during the attach */
     uint64_t cpu_before_breakpoints_ns;
@@ -43,8 +43,8 @@ static void counting_start(struct perf_source *perf)
 {
     const struct capture_target *target = &perf->run->target;
     counters_start(&perf->counters);
-    if (perf->run->request->shares && (target->kind != TARGET_COMMAND || target->cpus->count))
-        slot_shares_init(&perf->shares, &perf->counters.layout);
+    if (perf->run->request->breakdown && (target->kind != TARGET_COMMAND || target->cpus->count))
+        slot_breakdown_init(&perf->breakdown, &perf->counters.layout);
 }
 
 static int perf_start(struct count_source *source, struct error *error)
@@ -132,7 +132,7 @@ static bool perf_read(struct count_source *source, struct reading *reading)
             return false;
     }
     read_layout_fold(&counters->layout, counters->words, reading->counts);
-    slot_shares_add(&perf->shares, perf->run, counters->words, reading->time_ns);
+    slot_breakdown_add(&perf->breakdown, perf->run, counters->words, reading->time_ns);
     return true;
 }
 
@@ -222,13 +222,13 @@ static void perf_finish(struct count_source *source, struct count *counts, bool 
         breakpoints_check(perf, counts);
         escape_check(perf->run, &perf->counters);
     }
-    slot_shares_send(&perf->shares, &perf->run->sink);
+    slot_breakdown_send(&perf->breakdown, &perf->run->sink);
 }
 
 static void perf_free(struct count_source *source)
 {
     struct perf_source *perf = (struct perf_source *)source;
-    slot_shares_free(&perf->shares);
+    slot_breakdown_free(&perf->breakdown);
     read_layout_free(&perf->own);
     counters_free(&perf->counters);
     free(perf);

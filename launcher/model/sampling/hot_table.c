@@ -28,7 +28,7 @@ char *hot_attribute_text(const struct profile *profile, const struct stack *stac
     struct frame leaf = profile_frame(profile, stack->frames[0]);
     if (attribute == HOT_SO)
         return xstrdup(leaf.object ? leaf.object : PROFILE_UNKNOWN);
-    if (attribute == HOT_SYM || text_equal(leaf.object, PROFILE_OTHER))
+    if (attribute == HOT_SYM || text_equal(leaf.object, NAME_OTHER))
         return frame_label(&leaf);
     return attribute == HOT_PC ? xasprintf("0x%" PRIx64, leaf.address) : offset_text(&leaf);
 }

@@ -12,7 +12,7 @@ struct frame_key {
 /* intern_add, or a look-up that adds nothing. */
 typedef uint32_t (*id_source)(struct intern *table, const void *bytes, size_t size);
 
-static const struct frame other_frame = {.object = PROFILE_OTHER, .symbol = PROFILE_OTHER};
+static const struct frame other_frame = {.object = NAME_OTHER, .symbol = NAME_OTHER};
 
 /* An id that no table has, and that differs from INTERN_NONE, which stands for no name. */
 #define ID_ABSENT (INTERN_NONE - 1)
@@ -150,7 +150,7 @@ void profile_add(struct profile *profile, const char *thread, int32_t tid,
         return;
     const struct frame cut[] = {depth ? frames[0] : other_frame, other_frame};
     if (!stack_add(profile, 2 * limit, thread, tid, cut, depth > 1 ? 2 : 1, sampled))
-        stack_add(profile, 0, PROFILE_OTHER, 0, &other_frame, 1, sampled);
+        stack_add(profile, 0, NAME_OTHER, 0, &other_frame, 1, sampled);
 }
 
 static int heavier_first(const void *left, const void *right, void *context)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/intern.h"
+#include "model/limits.h"
 
-#define PROFILE_OTHER "[other]"
 #define PROFILE_UNKNOWN "[unknown]"
 #define FRAME_NO_OFFSET UINT64_MAX
 

@@ -36,7 +36,7 @@ static struct thread_times *thread_at(struct thread_states *states, uint32_t id,
 struct thread_times *thread_states_other(struct thread_states *states)
 {
     struct thread_times *thread =
-        thread_at(states, intern_add(&states->identities, "", 0), 0, THREAD_OTHER);
+        thread_at(states, intern_add(&states->identities, "", 0), 0, NAME_OTHER);
     thread->other = true;
     return thread;
 }

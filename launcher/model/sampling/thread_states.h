@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
-
-#define THREAD_OTHER "[other]"
+#include "model/limits.h"
 
 enum { THREADS_MAX = 4096, THREAD_CPU_MAX = INT32_MAX };
 

@@ -26,11 +26,9 @@ static bool word_is_time(struct slice word)
 
 static bool event_is_common(struct slice event)
 {
-    char *name = xstrndup(event.text, event.size), *canonical = event_name_canonical(name);
-    bool common = event_name_is_builtin(canonical) || event_name_is(canonical, "duration_time") ||
-                  text_starts_with(canonical, "cpu_core/") ||
-                  text_starts_with(canonical, "cpu_atom/");
-    free(canonical);
+    char *name = xstrndup(event.text, event.size);
+    bool common = event_name_is_common(name) || text_starts_with(name, "cpu_core/") ||
+                  text_starts_with(name, "cpu_atom/");
     free(name);
     return common;
 }

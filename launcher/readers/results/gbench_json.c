@@ -53,7 +53,7 @@ static int counter_store(struct result *result, struct benchmark *benchmark, con
     struct metric_info info = {(char *)key, event_name_canonical(lower), "count"};
     int status = 0;
     if (strcmp(key, "allocs_per_iter") == 0 ||
-        (strcmp(key, lower) != 0 && event_name_is_builtin(info.event) &&
+        (strcmp(key, lower) != 0 && event_name_is_common(lower) &&
          !metric_traits(info.event).cpu_clock))
         status = value_store(benchmark, info, value, error);
     else

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-struct time_series {
+struct sample_set {
     FILE *stream;
     const char *family, *title;
 };
@@ -26,52 +26,52 @@ static void label_print(FILE *stream, const char *name, const char *value)
 }
 
 /* labels: a name, its value, and so on up to a NULL. A missing value has no sample. */
-static void sample_print(const struct time_series *series, const char *const *labels, double value)
+static void sample_print(const struct sample_set *set, const char *const *labels, double value)
 {
     if (!isfinite(value))
         return;
-    fprintf(series->stream, "%s{", series->family);
-    label_print(series->stream, "benchmark", series->title);
+    fprintf(set->stream, "%s{", set->family);
+    label_print(set->stream, "benchmark", set->title);
     for (; *labels; labels += 2) {
-        putc(',', series->stream);
-        label_print(series->stream, labels[0], labels[1] ? labels[1] : "");
+        putc(',', set->stream);
+        label_print(set->stream, labels[0], labels[1] ? labels[1] : "");
     }
-    fprintf(series->stream, "} %s\n", figure_exact(value).text);
+    fprintf(set->stream, "} %s\n", figure_exact(value).text);
 }
 
-static void metric_sample_print(const struct time_series *series, const struct metric *metric,
+static void metric_sample_print(const struct sample_set *set, const struct metric *metric,
                                 double value)
 {
     const char *labels[] = {"metric", metric->info.key, "unit", metric->info.unit, NULL};
-    sample_print(series, labels, value);
+    sample_print(set, labels, value);
 }
 
-static void values_print(const struct time_series *series, const struct benchmark *benchmark)
+static void values_print(const struct sample_set *set, const struct benchmark *benchmark)
 {
     ARRAY_EACH (metric, &benchmark->metrics)
-        metric_sample_print(series, metric, metric->per_op);
+        metric_sample_print(set, metric, metric->per_op);
 }
 
-static void margins_print(const struct time_series *series, const struct benchmark *benchmark)
+static void margins_print(const struct sample_set *set, const struct benchmark *benchmark)
 {
     ARRAY_EACH (metric, &benchmark->metrics)
-        metric_sample_print(series, metric, metric_margin(metric));
+        metric_sample_print(set, metric, metric_margin(metric));
 }
 
-static void ratios_print(const struct time_series *series, const struct benchmark *benchmark)
+static void ratios_print(const struct sample_set *set, const struct benchmark *benchmark)
 {
     ARRAY_EACH (derived, &benchmark->derived)
-        sample_print(series, (const char *[]){"ratio", derived->name, NULL}, derived->value);
+        sample_print(set, (const char *[]){"ratio", derived->name, NULL}, derived->value);
 }
 
-static void statuses_print(const struct time_series *series, const struct benchmark *benchmark)
+static void statuses_print(const struct sample_set *set, const struct benchmark *benchmark)
 {
     ARRAY_EACH (metric, &benchmark->metrics) {
         const struct metric_info *info = &metric->info;
         const char *user_only = info->user_only && metric_has_value(metric) ? "true" : "false";
         const char *labels[] = {"metric",    info->key, "status", metric_status_names[info->status],
                                 "user_only", user_only, NULL};
-        sample_print(series, labels, 1);
+        sample_print(set, labels, 1);
     }
 }
 
@@ -84,7 +84,7 @@ void result_openmetrics_write(FILE *stream, const void *data)
 {
     static const struct {
         const char *name, *help;
-        void (*print)(const struct time_series *, const struct benchmark *);
+        void (*print)(const struct sample_set *, const struct benchmark *);
     } families[] = {
         {"perfwrap_per_op", "What one operation of the benchmark cost.", values_print},
         {"perfwrap_per_op_margin", "Half the 95% interval of that cost, over runs.", margins_print},
@@ -98,8 +98,8 @@ void result_openmetrics_write(FILE *stream, const void *data)
     for (size_t family = 0; family < COUNT_OF(families); family++) {
         family_declare(stream, families[family].name, families[family].help);
         for (uint32_t i = 0; i < titles.keys.count; i++) {
-            struct time_series series = {stream, families[family].name, titles.keys.items[i].bytes};
-            families[family].print(&series, result->benchmarks.items[i]);
+            struct sample_set set = {stream, families[family].name, titles.keys.items[i].bytes};
+            families[family].print(&set, result->benchmarks.items[i]);
         }
     }
     family_declare(stream, "perfwrap_complete", "0 if a run failed or was interrupted, else 1.");

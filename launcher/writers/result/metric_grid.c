@@ -102,7 +102,7 @@ static void extremes_row_add(struct grid *grid, const struct metric *metric)
     }
 }
 
-static void share_rows_add(struct grid *grid, const struct metric *metric)
+static void breakdown_rows_add(struct grid *grid, const struct metric *metric)
 {
     ARRAY_EACH (row, &metric->rows) {
         grid_text(grid, row == metric->rows.items ? metric->info.key : NULL);
@@ -112,7 +112,7 @@ static void share_rows_add(struct grid *grid, const struct metric *metric)
     }
 }
 
-enum detail { DETAIL_RAW, DETAIL_RANKS, DETAIL_SHARES, DETAIL_COUNT };
+enum detail { DETAIL_RAW, DETAIL_RANKS, DETAIL_BREAKDOWN, DETAIL_COUNT };
 
 static bool metric_has_detail(const struct metric *metric, enum detail detail)
 {
@@ -150,9 +150,10 @@ void metric_grid_print_details(FILE *stream, enum grid_style style,
             {extremes_row_add,
              {{"metric", .wraps = true}, {"least", true}, {"in"}, {"most", true}, {"in"}},
              5},
-        [DETAIL_SHARES] = {share_rows_add,
-                           {{"metric"}, {"where", .wraps = true}, {"total", true}, {"share", true}},
-                           4},
+        [DETAIL_BREAKDOWN] =
+            {breakdown_rows_add,
+             {{"metric"}, {"where", .wraps = true}, {"total", true}, {"share", true}},
+             4},
     };
     for (enum detail detail = 0; detail < DETAIL_COUNT; detail++) {
         struct grid *grid = NULL;

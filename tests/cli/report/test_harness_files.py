@@ -225,6 +225,12 @@ def test_what_json_libraries_refuse():
     assert warned(result, "counter b is left out")
 
 
+def test_a_user_counter_is_not_taken_for_a_cache_event():
+    result = read(gbench({"L2-misses": 5, "LLC-LOAD-MISSES": 7}))
+    assert per_op(benchmark(result)) == {"time": 2000, "cpu_time": 1000, "LLC-LOAD-MISSES": 7}
+    assert warned(result, "counter L2-misses is left out")
+
+
 def test_a_failed_benchmark_is_no_zero():
     failed = {"name": "g", "real_time": 0, "error_occurred": True, "error_message": "no disk"}
     result = read(gbench({}, failed))

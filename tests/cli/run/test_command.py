@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from helpers.programs import GETPPID, PERFWRAP, ROOT, TIMEOUT_S, perfwrap, workload
+from helpers.programs import GETPPID, PERFWRAP, TIMEOUT_S, perfwrap, workload
 from helpers.reading import benchmark, counted, load_result, parse_result, warned
 from helpers.steps import FROM_NS, TO_NS, clip_steps
 
@@ -195,22 +195,8 @@ def check_clipping(result, event, from_ns, to_ns):
     return inside, reaching
 
 
-COUNTED_STEPS = """
-#include "known.h"
-#include "perfwrap.h"
-#include "steps.h"
-static void step(long number) { (void)number; perfwrap_count(2); known_calls(1); }
-int main(void) { steps_run(step); }
-"""
-
-
 def test_clipping_by_time(tmp_path, tracefs):
-    program = tmp_path / "steps"
-    includes = ["-I", ROOT / "agent", "-I", ROOT / "tests/workloads"]
-    perfwrap(
-        "-D_GNU_SOURCE", *includes, "-o", program, "-xc", "-", program="cc", input=COUNTED_STEPS
-    )
-    result, must, may = clip_steps(tmp_path, "-e", GETPPID, "--", program)
+    result, must, may = clip_steps(tmp_path, "-e", GETPPID, "--", UNMARKED, "counted-steps")
     inside, reaching = check_clipping(result, GETPPID, FROM_NS, TO_NS)
     assert inside <= len(may) and len(must) <= reaching
     # Operations are read after the events, so they lead by at most one interval and one step.

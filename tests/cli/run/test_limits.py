@@ -1,5 +1,5 @@
 """The manual's limits from both sides, under caps on memory and CPU time. The limits on a name and
-on nesting are in test_agent.py, and the exact sizes of input in test_report_input.py."""
+on nesting are in agent/test_faults.py, and the exact sizes of input in report/test_input.py."""
 
 import csv
 import json

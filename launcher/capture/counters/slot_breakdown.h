@@ -4,7 +4,7 @@
 #include "capture/run_context.h"
 
 /* A zeroed one keeps nothing. */
-struct slot_shares {
+struct slot_breakdown {
     const struct read_layout *layout;
     string_list names; /* of the layout's slots */
     int64_t previous_ns;
@@ -12,11 +12,11 @@ struct slot_shares {
     double *increases; /* of each word */
 };
 
-void slot_shares_init(struct slot_shares *shares, const struct read_layout *layout);
+void slot_breakdown_init(struct slot_breakdown *breakdown, const struct read_layout *layout);
 
 /* Takes in a reading, made at that time on CLOCK_MONOTONIC. */
-void slot_shares_add(struct slot_shares *shares, const struct run_context *run,
-                     const uint64_t *words, int64_t time_ns);
+void slot_breakdown_add(struct slot_breakdown *breakdown, const struct run_context *run,
+                        const uint64_t *words, int64_t time_ns);
 
-void slot_shares_send(const struct slot_shares *shares, const struct capture_sink *sink);
-void slot_shares_free(struct slot_shares *shares);
+void slot_breakdown_send(const struct slot_breakdown *breakdown, const struct capture_sink *sink);
+void slot_breakdown_free(struct slot_breakdown *breakdown);

@@ -3,14 +3,14 @@
 
 #include "analysis/windows/breakdown.h"
 
-struct series_slot {
+struct window_slot {
     double ops;
     struct count_sum *row;
 };
 
-/* A zeroed series is empty. */
-struct window_series {
-    ARRAY(struct series_slot) slots;
+/* A zeroed list is empty. */
+struct window_list {
+    ARRAY(struct window_slot) slots;
     uint64_t windows;
     unsigned merges;       /* a slot holds 2^merges windows */
     double *anomalies;     /* for each place in a row, or NULL */
@@ -21,11 +21,11 @@ struct window_series {
     struct breakdown breakdown;
 };
 
-void series_add(struct window_series *series, const struct count_sum *row, double ops,
-                size_t width);
-double *series_anomalies(struct window_series *series, size_t width);
+void window_list_add(struct window_list *list, const struct count_sum *row, double ops,
+                     size_t width);
+double *window_list_anomalies(struct window_list *list, size_t width);
 
 /* Merges all slots into one. */
-void series_collapse(struct window_series *series, size_t width);
+void window_list_collapse(struct window_list *list, size_t width);
 
-void series_free(struct window_series *series);
+void window_list_free(struct window_list *list);

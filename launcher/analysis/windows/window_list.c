@@ -1,0 +1,56 @@
+#include "analysis/windows/window_list.h"
+
+#include "model/limits.h"
+
+static void slots_merge_pairs(struct window_list *list, size_t width)
+{
+    struct window_slot *slots = list->slots.items;
+    for (size_t i = 0; i < list->slots.count; i += 2) {
+        if (i + 1 < list->slots.count) {
+            count_row_add(slots[i].row, slots[i + 1].row, 1, width);
+            slots[i].ops += slots[i + 1].ops;
+            free(slots[i + 1].row);
+        }
+        slots[i / 2] = slots[i];
+    }
+    list->slots.count = (list->slots.count + 1) / 2;
+    list->merges++;
+}
+
+void window_list_add(struct window_list *list, const struct count_sum *row, double ops,
+                     size_t width)
+{
+    if (list->windows >> list->merges == WINDOWS_KEPT_MAX)
+        slots_merge_pairs(list, width);
+    if (list->windows >> list->merges == list->slots.count)
+        array_push(&list->slots)->row = count_row_create(width);
+    struct window_slot *slot = array_last(&list->slots);
+    count_row_add(slot->row, row, 1, width);
+    slot->ops += ops;
+    list->windows++;
+}
+
+double *window_list_anomalies(struct window_list *list, size_t width)
+{
+    if (!list->anomalies)
+        list->anomalies = xcalloc(width, sizeof *list->anomalies);
+    return list->anomalies;
+}
+
+void window_list_collapse(struct window_list *list, size_t width)
+{
+    while (list->slots.count > 1)
+        slots_merge_pairs(list, width);
+}
+
+void window_list_free(struct window_list *list)
+{
+    ARRAY_EACH (slot, &list->slots)
+        free(slot->row);
+    array_free(&list->slots);
+    free(list->anomalies);
+    free(list->inner);
+    free(list->outer);
+    breakdown_free(&list->breakdown);
+    *list = (struct window_list){0};
+}
