@@ -47,6 +47,7 @@ static int hot_apply(void *field, const char *value, struct error *error)
     return 0;
 }
 
+static const char *const edges_choices[] = {"marked", "clipped", "process", NULL};
 static const char *const scope_choices[] = {[SCOPE_TREE] = "tree", [SCOPE_THREAD] = "thread", NULL};
 
 static int scope_apply(void *field, const char *value, struct error *error)
@@ -73,7 +74,7 @@ const struct option_spec event_options[] = {
 
 const struct option_spec window_options[] = {
     {"edges", 0, "KIND", "insist on marked, clipped or process edges", OPTION_CHOICE,
-     AT(rules.edges), .choices = edges_names},
+     AT(rules.edges), .choices = edges_choices},
     {"delay", 'D', "TIME", "start the window so long after the exec or attach; -1 with --control",
      OPTION_CUSTOM, 0, .apply = delay_apply},
     {"length", 0, "TIME", "end the window after so long", OPTION_DURATION, AT(rules.length_ns),

@@ -4,7 +4,7 @@
 #include "model/sampling/profile.h"
 #include "model/sampling/thread_states.h"
 
-const char *const edges_names[] = {"marked", "clipped", "process", NULL};
+const char *const edges_names[] = {"marked", "clipped", "process", "unknown", NULL};
 const char *const scope_names[] = {"tree", "thread", "process", "system", NULL};
 const char *const ops_source_names[] = {"marks",   "option",  "event",   "count",
                                         "default", "harness", "unknown", NULL};

@@ -8,7 +8,7 @@
 /* The name of imported counts whose file tells no command. */
 #define BENCHMARK_IMPORTED "imported"
 
-enum edges { EDGES_MARKED, EDGES_CLIPPED, EDGES_PROCESS };
+enum edges { EDGES_MARKED, EDGES_CLIPPED, EDGES_PROCESS, EDGES_UNKNOWN /* to its file */ };
 enum scope { SCOPE_TREE, SCOPE_THREAD, SCOPE_PROCESS, SCOPE_SYSTEM };
 enum ops_source {
     OPS_MARKS,

@@ -122,7 +122,7 @@ static void result_set_ops(struct result *result, double ops)
 {
     ARRAY_EACH (each, &result->benchmarks) {
         struct benchmark *benchmark = *each;
-        if (benchmark->edges == EDGES_MARKED) {
+        if (benchmark->edges == EDGES_MARKED || benchmark->edges == EDGES_UNKNOWN) {
             result_warn(result, "--ops does not apply to benchmarks that mark their own windows");
             continue;
         }

@@ -20,8 +20,7 @@ static int heading_read(const json_t *document, struct result *result, struct er
 {
     const json_t *complete, *command, *labels, *host, *warnings;
     double rank = -1, cpus = 0;
-    if (json_require(document, (const char *[]){"complete", NULL}, error) < 0 ||
-        json_read_member(document, "complete", JSON_TRUE, &complete, error) < 0 ||
+    if (json_read_member(document, "complete", JSON_TRUE, &complete, error) < 0 ||
         json_read_member(document, "command", JSON_ARRAY, &command, error) < 0 ||
         json_read_member(document, "labels", JSON_OBJECT, &labels, error) < 0 ||
         json_read_member(document, "host", JSON_OBJECT, &host, error) < 0 ||
@@ -29,7 +28,7 @@ static int heading_read(const json_t *document, struct result *result, struct er
         json_read_figure(document, "rank", 0, INT_MAX, &rank, error) < 0 ||
         json_read_figure(host, "cpus", 0, INT_MAX, &cpus, error) < 0)
         return -1;
-    result->complete = json_is_true(complete);
+    result->complete = !json_is_false(complete);
     result->rank = (long)rank;
     result->started = xstrdup(json_get_text(document, "started"));
     json_get_pairs(labels, &result->labels);

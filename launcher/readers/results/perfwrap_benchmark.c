@@ -41,6 +41,32 @@ static int windows_read(const json_t *lists, const json_t *indexes, struct resul
     return 0;
 }
 
+/* A file that a script wrote may lack window_ops. Its windows are then those of the first metric
+ * with samples, or else a single one, and share the operations equally. */
+static int windows_assume(const json_t *object, const json_t *metrics, struct result *result,
+                          struct benchmark *benchmark, struct error *error)
+{
+    const json_t *lists = NULL;
+    double ops = NAN, windows = 0;
+    const char *key;
+    json_t *metric;
+    json_object_foreach ((json_t *)metrics, key, metric) {
+        lists = json_array_size(lists) ? lists : json_object_get(metric, "samples");
+        ops = isnan(ops) ? json_get_figure(metric, "ops") : ops;
+        ops =
+            isnan(ops) ? json_get_figure(metric, "total") / json_get_figure(metric, "per_op") : ops;
+    }
+    for (size_t i = 0; i < json_array_size(lists) || !i; i++) {
+        size_t count = json_array_size(lists) ? json_array_size(json_array_get(lists, i)) : 1;
+        windows += (double)checked_add_run(result, benchmark, count)->window_count;
+    }
+    int status = json_read_figure(object, "ops", 0, JSON_FIGURE_MAX, &ops, error);
+    ARRAY_EACH (run, &benchmark->runs)
+        for (size_t i = 0; i < run->window_count; i++)
+            run->window_ops[i] = ops >= 0 && ops <= JSON_FIGURE_MAX ? ops / windows : 1;
+    return status;
+}
+
 static int samples_read(const json_t *lists, const struct benchmark *benchmark,
                         struct metric *metric, struct error *error)
 {
@@ -180,7 +206,7 @@ static int values_read(const json_t *object, const struct benchmark *benchmark,
     return details_read(object, metric, error);
 }
 
-/* A metric without a value is stored without its unit. */
+/* For a metric that is stored without its unit, as one without a value is. */
 static const char *unit_of(const char *key)
 {
     char *event = event_name_canonical(key);
@@ -192,14 +218,13 @@ static const char *unit_of(const char *key)
 static int metric_read(const char *key, const json_t *object, struct result *result,
                        struct benchmark *benchmark, struct error *error)
 {
-    static const char *const origin[] = {"source", "unit", "user_only", NULL};
     int status = METRIC_COUNTED;
     const json_t *user_only, *unit, *source;
     if (json_is_true(json_object_get(object, "generated")))
         return 0;
-    if (json_require(object, (const char *[]){"status", NULL}, error) < 0 ||
-        json_read_choice(object, "status", metric_status_names, &status, error) < 0 ||
-        (status <= METRIC_ESTIMATED && json_require(object, origin, error) < 0) ||
+    if (!json_is_object(object))
+        return error_set(error, "expected an object");
+    if (json_read_choice(object, "status", metric_status_names, &status, error) < 0 ||
         json_read_member(object, "source", JSON_STRING, &source, error) < 0 ||
         json_read_member(object, "unit", JSON_STRING, &unit, error) < 0 ||
         json_read_member(object, "user_only", JSON_TRUE, &user_only, error) < 0)
@@ -209,7 +234,7 @@ static int metric_read(const char *key, const json_t *object, struct result *res
         .key = (char *)key,
         .event = (char *)json_get_text(object, "event"),
         .unit = (char *)(unit ? json_string_value(unit) : unit_of(key)),
-        .source = (char *)json_string_value(source),
+        .source = (char *)(source ? json_string_value(source) : "unknown"),
         .status = (enum metric_status)status,
         .reason = (char *)(reason && *reason ? reason : NULL),
         .user_only = json_is_true(user_only),
@@ -224,18 +249,17 @@ static int metric_read(const char *key, const json_t *object, struct result *res
 static int content_read(const json_t *object, struct result *result, struct benchmark *benchmark,
                         struct error *error)
 {
-    static const char *const required[] = {"edges",      "scope",   "ops_source",
-                                           "window_ops", "metrics", NULL};
-    int edges = 0, scope = 0, ops_source = 0;
+    int edges = EDGES_UNKNOWN, scope = SCOPE_TREE, ops_source = OPS_HARNESS;
     const json_t *windows, *indexes, *metrics;
-    if (json_require(object, required, error) < 0 ||
+    if (json_require(object, (const char *[]){"metrics", NULL}, error) < 0 ||
         json_read_member(object, "metrics", JSON_OBJECT, &metrics, error) < 0 ||
         json_read_choice(object, "edges", edges_names, &edges, error) < 0 ||
         json_read_choice(object, "scope", scope_names, &scope, error) < 0 ||
         json_read_choice(object, "ops_source", ops_source_names, &ops_source, error) < 0 ||
         json_read_member(object, "window_ops", JSON_ARRAY, &windows, error) < 0 ||
         json_read_member(object, "run_indexes", JSON_ARRAY, &indexes, error) < 0 ||
-        windows_read(windows, indexes, result, benchmark, error) < 0)
+        (windows ? windows_read(windows, indexes, result, benchmark, error)
+                 : windows_assume(object, metrics, result, benchmark, error)) < 0)
         return -1;
     benchmark->edges = (enum edges)edges;
     benchmark->scope = (enum scope)scope;

@@ -28,7 +28,7 @@ struct figure wording_ratio(const struct derived *derived)
 const char *wording_edges(const struct benchmark *benchmark)
 {
     static const char *const ways[] = {"marked by the workload", "clipped by time",
-                                       "the whole process"};
+                                       "the whole process", "with unknown edges"};
     if (benchmark->edges == EDGES_PROCESS && benchmark->scope == SCOPE_SYSTEM)
         return "the whole run";
     return ways[benchmark->edges];

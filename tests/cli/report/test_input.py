@@ -8,7 +8,7 @@ import pytest
 from helpers.programs import perfwrap
 from helpers.reading import benchmark, totals, warned
 from helpers.report import read, refusal, report
-from helpers.results import bench, minimal_bench, minimal_result, result, run_entry
+from helpers.results import bench, minimal_bench, minimal_result, result, run_entry, save_pair
 
 ROW = "5,,page-faults,100,100.00,,\n"
 MIB = 1 << 20
@@ -52,25 +52,15 @@ def test_minimal_results():
     assert totals(stale) == {"a": 4} and warned(stale, "gives a as 9 per operation")
 
 
-@pytest.mark.parametrize(
-    "field",
-    [
-        "complete",
-        "edges",
-        "scope",
-        "ops_source",
-        "window_ops",
-        "status",
-        "source",
-        "unit",
-        "user_only",
-    ],
-)
-def test_where_numbers_come_from_is_never_assumed(field):
-    made = result(bench("b", {"instructions": [5]}))
-    for part in made, benchmark(made), benchmark(made)["metrics"]["instructions"]:
-        part.pop(field, None)
-    assert f"{field} is missing" in refusal(made)
+def test_where_numbers_come_from_is_never_assumed(tmp_path):
+    scripted = {"name": "b", "ops": 2, "metrics": {"instructions": {"total": 5}}}
+    made = {"format": "perfwrap", "version": 1, "benchmarks": [scripted]}
+    again = benchmark(read(read(made)))
+    counted = again["metrics"]["instructions"]
+    assert (again["edges"], counted["source"], counted["per_op"]) == ("unknown", "unknown", 2.5)
+    assert "marked" not in perfwrap("report", "-", input=json.dumps(made)).stdout
+    files = save_pair(tmp_path, made, bench("b", {"instructions": [2.5]}))
+    assert "the source is 'unknown'" in perfwrap("compare", *files, status=2).stderr
 
 
 def test_an_untold_share_of_running_time_stays_unknown():
