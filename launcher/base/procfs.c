@@ -45,8 +45,11 @@ long procfs_status_number(const char *status, const char *label, long otherwise)
     return tab ? strtol(tab, NULL, 10) : otherwise;
 }
 
-static void numbered_entries_list(const char *path, id_list *ids)
+void procfs_list_tasks(int pid, id_list *ids)
 {
+    char path[32] = "/proc";
+    if (pid != PROCFS_PROCESSES)
+        snprintf(path, sizeof path, "/proc/%d/task", pid);
     DIR *folder = opendir(path);
     if (!folder)
         return;
@@ -56,22 +59,10 @@ static void numbered_entries_list(const char *path, id_list *ids)
     closedir(folder);
 }
 
-void procfs_list_processes(id_list *pids)
-{
-    numbered_entries_list("/proc", pids);
-}
-
-void procfs_list_threads(int pid, id_list *tids)
-{
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    numbered_entries_list(path, tids);
-}
-
 void procfs_list_children(int pid, id_list *pids)
 {
     id_list tids = {0};
-    procfs_list_threads(pid, &tids);
+    procfs_list_tasks(pid, &tids);
     ARRAY_EACH (tid, &tids) {
         char *text = file_read("/proc/%d/task/%d/children", pid, *tid);
         long child;

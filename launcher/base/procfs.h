@@ -34,9 +34,10 @@ bool procfs_read_schedstat(int pid, int tid, uint64_t *running_ns, uint64_t *wai
 /* The last number after a label such as "Tgid" in the text of a status file, which may be NULL. */
 long procfs_status_number(const char *status, const char *label, long otherwise);
 
-/* These append to the list. The children are those of all the process's threads, zombies too. */
-void procfs_list_processes(id_list *pids);
-void procfs_list_threads(int pid, id_list *tids);
+enum { PROCFS_PROCESSES = INT32_MIN }; /* for a pid: all processes, not the threads of one */
+void procfs_list_tasks(int pid, id_list *ids);
+
+/* Appends the children of all the process's threads, zombies too. */
 void procfs_list_children(int pid, id_list *pids);
 
 /* Also gives the list as the kernel writes it, for the caller to free; NULL without sysfs. */

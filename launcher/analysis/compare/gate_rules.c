@@ -71,13 +71,12 @@ static int choice_refuse(const struct metric_choice *choice, const char *option,
         suggestion_offer(&suggestion, name->bytes);
         string_list_add(&known, name->bytes);
     }
-    char *joined = string_list_join(&known, ", ");
+    char *joined = string_list_take_joined(&known, ", ");
     if (suggestion.best[0])
         error_format(error, "did you mean '%s'?", suggestion.best);
     else
-        error_format(error, "they have %s", known.count ? joined : "none at all");
+        error_format(error, "they have %s", *joined ? joined : "none at all");
     free(joined);
-    string_list_free(&known);
     return error_prefix(error, "%s: neither side has a metric '%s'; ", option, choice->name);
 }
 

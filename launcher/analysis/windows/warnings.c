@@ -83,12 +83,10 @@ bool values_drift(const double *samples, size_t count)
 static void warning_add_list(struct run_warnings *warnings, enum warning_kind kind,
                              const char *name, string_list *keys)
 {
-    if (keys->count) {
-        char *detail = string_list_join(keys, ", ");
+    char *detail = string_list_take_joined(keys, ", ");
+    if (*detail)
         warning_add(warnings, kind, name, detail);
-        free(detail);
-    }
-    string_list_free(keys);
+    free(detail);
 }
 
 static double last_total(const struct benchmark *benchmark, const char *key)
@@ -138,11 +136,10 @@ void run_warnings_flush(struct run_warnings *warnings, struct result *result)
         string_list *subjects = &warnings->kinds[kind].subjects;
         if (count > SUBJECTS_MAX)
             string_list_addf(subjects, "and %zu more", count - SUBJECTS_MAX);
-        char *names = string_list_join(subjects, ", ");
+        char *names = string_list_take_joined(subjects, ", ");
         if (count)
             result_warn(result, "%s: %s; %s", wording[kind][0], names, wording[kind][1]);
         free(names);
-        string_list_free(subjects);
         warnings->kinds[kind].count = 0;
     }
 }

@@ -62,7 +62,7 @@ static int targets_open(struct capture_target *target, struct counters *counters
     int outcome = 0;
     for (size_t i = 0; i < target->pids->count && outcome == 0; i++) {
         id_list tids = {0};
-        procfs_list_threads(target->pids->items[i], &tids);
+        procfs_list_tasks(target->pids->items[i], &tids);
         outcome =
             threads_open(target, counters, find, target->pids->items[i], &tids, opened, error);
         array_free(&tids);
@@ -79,7 +79,7 @@ static bool new_threads_left(const struct capture_target *target, const struct i
 {
     id_list tids = {0};
     ARRAY_EACH (pid, target->pids)
-        procfs_list_threads(*pid, &tids);
+        procfs_list_tasks(*pid, &tids);
     int waits = 0;
     ARRAY_EACH (tid, &tids)
         while (waits <= NEW_THREAD_WAITS && intern_find(opened, tid, sizeof *tid) == INTERN_NONE &&

@@ -79,7 +79,7 @@ static void process_add(struct usage_watch *watch, struct usage_watch *next, int
         next->total.fields[USAGE_CPU_NS] += (uint64_t)(time.tv_sec * NS_PER_S + time.tv_nsec);
     stat_add(&next->total, procfs_read_stat(pid, 0), children != NULL);
     id_list tids = {0};
-    procfs_list_threads(pid, &tids);
+    procfs_list_tasks(pid, &tids);
     ARRAY_EACH (tid, &tids)
         switches_add(watch, next, *tid);
     array_free(&tids);

@@ -66,10 +66,10 @@ static void thread_add(struct snapshot *snapshot, int pid, int tid)
 static void all_threads_add(struct snapshot *snapshot)
 {
     id_list pids = {0};
-    procfs_list_processes(&pids);
+    procfs_list_tasks(PROCFS_PROCESSES, &pids);
     ARRAY_EACH (pid, &pids) {
         id_list tids = {0};
-        procfs_list_threads(*pid, &tids);
+        procfs_list_tasks(*pid, &tids);
         ARRAY_EACH (tid, &tids)
             thread_add(snapshot, *pid, *tid);
         array_free(&tids);

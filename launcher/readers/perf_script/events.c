@@ -83,9 +83,7 @@ static char *others_list(const struct script_events *events)
             string_list_addf(&others, "%s (%" PRIu64 " sample%s)", *name ? name : "unnamed",
                              event->samples, event->samples == 1 ? "" : "s");
     }
-    char *text = others.count ? string_list_join(&others, ", ") : NULL;
-    string_list_free(&others);
-    return text;
+    return others.count ? string_list_take_joined(&others, ", ") : NULL;
 }
 
 struct profile *script_events_finish(struct script_events *events, string_list *warnings,

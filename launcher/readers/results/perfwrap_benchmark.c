@@ -1,6 +1,5 @@
 /* A benchmark of a result, with its metrics. */
 #include "base/text.h"
-#include "model/event_name.h"
 #include "model/metric_traits.h"
 #include "model/window_values.h"
 #include "readers/results/checked_add.h"
@@ -206,19 +205,12 @@ static int values_read(const json_t *object, const struct benchmark *benchmark,
     return details_read(object, metric, error);
 }
 
-/* For a metric that is stored without its unit, as one without a value is. */
-static const char *unit_of(const char *key)
-{
-    char *event = event_name_canonical(key);
-    struct metric_traits traits = metric_traits(event);
-    free(event);
-    return traits.wall_clock || traits.cpu_clock ? "ns" : "count";
-}
-
 static int metric_read(const char *key, const json_t *object, struct result *result,
                        struct benchmark *benchmark, struct error *error)
 {
     int status = METRIC_COUNTED;
+    struct metric_traits traits = metric_traits(key);
+    const char *usual_unit = traits.wall_clock || traits.cpu_clock ? "ns" : "count";
     const json_t *user_only, *unit, *source;
     if (json_is_true(json_object_get(object, "generated")))
         return 0;
@@ -233,7 +225,7 @@ static int metric_read(const char *key, const json_t *object, struct result *res
     struct metric_info info = {
         .key = (char *)key,
         .event = (char *)json_get_text(object, "event"),
-        .unit = (char *)(unit ? json_string_value(unit) : unit_of(key)),
+        .unit = (char *)(unit ? json_string_value(unit) : usual_unit),
         .source = (char *)(source ? json_string_value(source) : "unknown"),
         .status = (enum metric_status)status,
         .reason = (char *)(reason && *reason ? reason : NULL),
