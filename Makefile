@@ -18,7 +18,7 @@ PYTEST = BUILD=$(BUILD) $(PYTHON) -m pytest -q $(PYTEST_FLAGS)
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 C_FLAGS := -std=c11 -D_GNU_SOURCE -DPERFWRAP_VERSION='"$(VERSION)"' -Ilauncher -Iagent $(WARNINGS)
 COMPILE = $(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LAUNCHER_LIBS := -ljansson -lsmartcols -liberty -lm -ldl -pthread
+LAUNCHER_LIBS := -ljansson -liberty -lm -ldl -pthread
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 c_files = $(sort $(shell find $(1) -name '*.c'))
@@ -33,7 +33,7 @@ PRODUCTS := $(BUILD)/perfwrap $(BUILD)/libperfwrap.so $(BUILD)/libperfwrap.a
 TOOLCHAIN_PRODUCTS :=
 TEST_INPUTS := $(WORKLOADS)
 BUILD_PACKAGES := gcc libc6-dev libjansson-dev libelf-dev libpfm4-dev libiberty-dev \
-	libsmartcols-dev libxxhash-dev zlib1g-dev
+	libxxhash-dev zlib1g-dev
 UNIT_PACKAGES := libcunit1-dev
 PYTEST_PACKAGES := python3-pytest python3-jsonschema
 TEST_PACKAGES := $(PYTEST_PACKAGES) python3-pytest-xdist python3-yaml python3-junitparser g++ git \

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <iconv.h>
+#include <locale.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -41,14 +42,6 @@ void text_cut(char *text, size_t max_bytes)
     while (length && (text[length] & 0xc0) == 0x80)
         length--;
     text[length] = '\0';
-}
-
-locale_t text_locale(void)
-{
-    static locale_t utf8;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    return utf8;
 }
 
 /* The length of the character at text, or 0 where the bytes are not UTF-8. Unlike mbrtowc, this
@@ -95,17 +88,21 @@ char *text_to_printable(const char *text)
     return text_clean(text, true);
 }
 
-/* Steps over the characters that fit in *columns, and takes their width off it. As in libsmartcols,
- * a character that libc does not know has no width. */
+/* Steps over the characters that fit in *columns, and takes their width off it. A character
+ * that libc does not know takes one column, as all beyond ASCII do where C.UTF-8 is not installed.
+ */
 static const char *columns_consume(const char *text, size_t *columns)
 {
-    locale_t before = uselocale(text_locale());
+    static locale_t utf8;
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
     wchar_t code;
     for (size_t length; (length = character_decode(text, &code)); text += length) {
-        int width = wcwidth(code);
-        if (width > 0 && (size_t)width > *columns)
+        size_t width = (size_t)abs(wcwidth(code));
+        if (width > *columns)
             break;
-        *columns -= (size_t)MAX(width, 0);
+        *columns -= width;
     }
     uselocale(before);
     return text;

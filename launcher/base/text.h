@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 
-#include <locale.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -18,9 +17,6 @@ char *text_trim(char *text);
 
 /* Shortens UTF-8 text in place to at most that many bytes, without splitting a character. */
 void text_cut(char *text, size_t max_bytes);
-
-/* C.UTF-8, for uselocale: text is measured under it whatever the user's locale. */
-locale_t text_locale(void);
 
 /* A copy in which each byte that is not UTF-8 has become U+FFFD. */
 char *text_to_utf8(const char *text);

@@ -29,7 +29,7 @@ kernel=$(apt-cache -c "$state/apt.conf" depends linux-image-cloud-arm64 |
     awk '$1 == "Depends:" { print $2; exit }')
 cd "$state/debs"
 apt-get -qq -c "$state/apt.conf" download "${kernel:?apt knows no arm64 kernel}" busybox-static \
-    libjansson4 libjansson-dev libelf1 libelf-dev libdw-dev libsmartcols1 libsmartcols-dev \
+    libjansson4 libjansson-dev libelf1 libelf-dev libdw-dev \
     libiberty-dev libpfm4 libpfm4-dev libxxhash-dev zlib1g zlib1g-dev
 for package in *.deb; do
     dpkg-deb --fsys-tarfile "$package" |

@@ -49,7 +49,7 @@ TEST(widths_are_those_of_a_terminal)
     CU_ASSERT_EQUAL(text_width("e\u0301"), 1);
     CU_ASSERT_EQUAL(text_width("\uff76\u5927"), 3);
     CU_ASSERT_EQUAL(text_width("\n\xff"), 5);
-    CU_ASSERT_EQUAL(text_width("a\U0010ffffb"), 2);
+    CU_ASSERT_EQUAL(text_width("a\U0010ffffb"), 3);
     CU_ASSERT_STRING_EQUAL(text_fit("a\u5927b", 2), "\u5927b");
     CU_ASSERT_STRING_EQUAL(text_fit("e\u0301b", 1), "b");
 }

@@ -4,7 +4,6 @@
 #include "writers/text/escape.h"
 #include "writers/text/number_format.h"
 
-#include <libsmartcols/libsmartcols.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/param.h>
@@ -140,10 +139,8 @@ void grid_squeeze(struct grid *grid)
         grid->gap = 1;
     size_t others = table_width(grid) - grid->widths[0];
     grid->name_width_max = MAX(others + NAME_COLUMNS_MIN, TERMINAL_COLUMNS) - others;
-    /* libsmartcols sizes a column by its cells, so a blank title sets the width. */
-    size_t width = MIN(MAX(grid->widths[0], NAME_COLUMNS_MIN), grid->name_width_max);
-    free(grid->cells.items[0].text);
-    grid->cells.items[0].text = xasprintf("%*s", (int)width, "");
+    grid->widths[0] = MIN(MAX(grid->widths[0], NAME_COLUMNS_MIN), grid->name_width_max);
+    grid->cells.items[0].text[0] = '\0';
 }
 
 static void markdown_row_print(const struct grid *grid, const struct cell *row)
@@ -213,60 +210,48 @@ static bool name_is_too_wide(const struct grid *grid, const struct cell *row)
     return text_width(row->text) > grid->name_width_max;
 }
 
-static void smartcols_row_add(const struct grid *grid, const struct cell *row,
-                              struct libscols_table *table)
+/* Narrows the wrapping columns, the widest first, until the table fits in the terminal. If it never
+ * would, a line that runs over is easier to read than a column of a few letters. */
+static void widths_narrow(const struct grid *grid, size_t *widths)
 {
-    struct libscols_line *line = scols_table_new_line(table, NULL);
-    for (size_t i = 0, place = 0; i < grid->column_count; i++) {
-        if (!grid->shown[i])
-            continue;
-        const char *text = i == 0 && name_is_too_wide(grid, row) ? "" : row[i].text;
-        if (!line || scols_line_refer_data(line, place, text_to_printable(text)) < 0)
-            alloc_failed();
-        enum tone tone = row == grid->cells.items ? TONE_MUTED : row[i].tone;
-        if (tone != TONE_PLAIN && *text)
-            scols_cell_set_color(scols_line_get_cell(line, place), terminal_tone(tone));
-        place++;
+    size_t terminal = terminal_width(grid->stream);
+    for (size_t total = table_width(grid); terminal && total > terminal; total--) {
+        size_t *widest = &(size_t){WRAPPED_COLUMNS_MIN}, *none = widest;
+        for (size_t i = 0; i < grid->column_count; i++)
+            if (grid->shown[i] && grid->columns[i].wraps && widths[i] > *widest)
+                widest = &widths[i];
+        if (widest == none) {
+            memcpy(widths, grid->widths, grid->column_count * sizeof *widths);
+            return;
+        }
+        --*widest;
     }
 }
 
-/* The width to which the table is narrowed, or 0. libsmartcols would squeeze a wrapping column down
- * to one letter, which is harder to read than a line that runs over. */
-static size_t narrowed_width(const struct grid *grid)
+/* Prints as much of each cell as fits on one line, and takes it off rests. Returns whether more is
+ * left. Spaces are owed until some text follows them. */
+static bool terminal_line_print(const struct grid *grid, const struct cell *row,
+                                const size_t *widths, char **rests)
 {
-    size_t terminal = terminal_width(grid->stream), least = table_width(grid);
-    for (size_t i = 0; i < grid->column_count; i++)
-        if (grid->shown[i] && grid->columns[i].wraps && grid->widths[i] > WRAPPED_COLUMNS_MIN)
-            least -= grid->widths[i] - WRAPPED_COLUMNS_MIN;
-    return least < terminal ? terminal - (size_t)grid->indent : 0;
-}
-
-static struct libscols_table *smartcols_build(const struct grid *grid, size_t rows)
-{
-    struct libscols_table *table = scols_new_table();
-    if (!table)
-        alloc_failed();
-    size_t width = narrowed_width(grid);
-    bool narrowed = false;
+    bool color = terminal_has_color(grid->stream), more = false;
+    size_t owed = (size_t)grid->indent;
     for (size_t i = 0; i < grid->column_count; i++) {
         if (!grid->shown[i])
             continue;
-        bool wraps = grid->columns[i].wraps && width;
-        int flags = (grid->columns[i].numeric ? SCOLS_FL_RIGHT : 0) | (wraps ? SCOLS_FL_WRAP : 0);
-        if (!scols_table_new_column(table, "", 0, flags))
-            alloc_failed();
-        narrowed |= wraps;
+        char *text = xstrndup(rests[i], (size_t)(text_fit(rests[i], widths[i]) - rests[i]));
+        memmove(rests[i], rests[i] + strlen(text), strlen(rests[i]) - strlen(text) + 1);
+        more |= *rests[i] != '\0';
+        size_t padding = widths[i] - text_width(text), before = grid->columns[i].numeric * padding;
+        enum tone tone = row == grid->cells.items ? TONE_MUTED : row[i].tone;
+        bool toned = color && tone != TONE_PLAIN;
+        if (*text)
+            fprintf(grid->stream, "%*s%s%s%s", (int)(owed + before), "",
+                    toned ? terminal_tone(tone) : "", text, toned ? terminal_tone(TONE_PLAIN) : "");
+        owed = (*text ? padding - before : owed + padding) + grid->gap;
+        free(text);
     }
-    scols_table_set_termforce(table, narrowed ? SCOLS_TERMFORCE_ALWAYS : SCOLS_TERMFORCE_NEVER);
-    if (narrowed)
-        scols_table_set_termwidth(table, width);
-    scols_table_enable_colors(table, terminal_has_color(grid->stream));
-    scols_table_enable_noheadings(table, true);
-    scols_table_enable_noencoding(table, true);
-    scols_table_set_column_separator(table, grid->gap == GAP ? "  " : " ");
-    for (size_t row = 0; row < rows; row++)
-        smartcols_row_add(grid, &grid->cells.items[row * grid->column_count], table);
-    return table;
+    putc('\n', grid->stream);
+    return more;
 }
 
 /* Prints the headings and notes above the row. *next is the first that is not yet printed. */
@@ -280,26 +265,25 @@ static void lines_print(const struct grid *grid, size_t row, size_t *next)
 
 static void terminal_print(const struct grid *grid, size_t rows)
 {
-    /* Cells are UTF-8 whatever the user's locale, and libsmartcols measures them by the locale. */
-    locale_t before = uselocale(text_locale());
-    struct libscols_table *table = smartcols_build(grid, rows);
-    char *text = NULL;
-    if (scols_print_table_to_string(table, &text) < 0)
-        alloc_failed();
-    scols_unref_table(table);
-    uselocale(before);
-
-    size_t row = 0, next = 0;
-    for (char *rest = text, *line; (line = strsep(&rest, "\n")); row++) {
+    size_t *widths = xmemdup(grid->widths, grid->column_count * sizeof *widths), next = 0;
+    char **rests = xcalloc(grid->column_count, sizeof *rests);
+    widths_narrow(grid, widths);
+    for (size_t row = 0; row < rows; row++) {
+        const struct cell *cells = &grid->cells.items[row * grid->column_count];
         lines_print(grid, row, &next);
-        const struct cell *name = &grid->cells.items[MIN(row, rows - 1) * grid->column_count];
-        if (name_is_too_wide(grid, name))
-            terminal_paragraph(grid->stream, name->tone, grid->indent, name->text);
-        text_trim(line);
-        fprintf(grid->stream, "%*s%s\n", grid->indent, "", line);
+        if (name_is_too_wide(grid, cells))
+            terminal_paragraph(grid->stream, cells->tone, grid->indent, cells->text);
+        for (size_t i = 0; i < grid->column_count; i++)
+            rests[i] =
+                text_to_printable(i == 0 && name_is_too_wide(grid, cells) ? "" : cells[i].text);
+        while (terminal_line_print(grid, cells, widths, rests))
+            continue;
+        for (size_t i = 0; i < grid->column_count; i++)
+            free(rests[i]);
     }
     lines_print(grid, rows, &next);
-    free(text);
+    free(rests);
+    free(widths);
 }
 
 /* Fills the last row with empty cells. Returns the number of rows, the titles included. */

@@ -50,8 +50,7 @@ void grid_line(struct grid *grid, enum tone tone, int indent, const char *text);
 void grid_drop_columns(struct grid *grid, size_t kept);
 
 /* Fits the finished table in TERMINAL_COLUMNS: narrows the gaps, and moves each cell of the first
- * column that is still too wide to a line above its row. That column loses its title. Like
- * grid_line, this needs one line for each row, so no column may wrap. */
+ * column that is still too wide to a line above its row. That column loses its title. */
 void grid_squeeze(struct grid *grid);
 
 /* Prints the table and frees the grid. */

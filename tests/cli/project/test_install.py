@@ -107,7 +107,7 @@ def test_jmh_is_installed_when_asked_for_after_a_failed_fetch(tmp_path):
 
 def test_the_package_names_its_libraries(trees):
     control = (trees / "package/DEBIAN/control").read_text()
-    assert all(name in control for name in ("libjansson4", "libsmartcols1", "libelf1", "libpfm4"))
+    assert all(name in control for name in ("libjansson4", "libelf1", "libpfm4"))
 
 
 def test_the_manual_page_has_every_option(trees):
