@@ -2,7 +2,7 @@
 
 const char *const verdict_names[] = {"regressed", "missing",   "inconclusive",
                                      "improved",  "unchanged", NULL};
-const char *const basis_names[] = {"none", "test", "exact", "threshold"};
+const char *const basis_names[] = {"none", "test", "exact", "threshold", "assumed"};
 const char *const side_names[] = {"base", "new"};
 
 bool comparison_row_fails(const struct comparison *comparison, const struct comparison_row *row)
@@ -32,7 +32,8 @@ void comparison_free(struct comparison *comparison)
     array_free(&comparison->rows);
     xreplace(&comparison->names[SIDE_BASE], NULL);
     xreplace(&comparison->names[SIDE_NEW], NULL);
-    string_list_free(&comparison->uncounted);
+    pair_list_free(&comparison->uncounted);
+    string_list_free(&comparison->added);
     string_list_free(&comparison->warnings);
     string_list_free(&comparison->errors);
 }

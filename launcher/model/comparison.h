@@ -1,7 +1,7 @@
 /* Two results side by side, with a verdict on each metric of each benchmark. */
 #pragma once
 
-#include "base/array.h"
+#include "model/pairs.h"
 
 /* The overall verdict is the first of these that a gating row has. */
 enum verdict {
@@ -18,9 +18,10 @@ extern const char *const verdict_names[]; /* ends with NULL */
 /* What a verdict rests on. */
 enum basis {
     BASIS_NONE,      /* not judged: the row is missing or inconclusive */
-    BASIS_TEST,      /* Welch's test */
+    BASIS_TEST,      /* a test on the runs */
     BASIS_EXACT,     /* each side had one value in all of its runs */
-    BASIS_THRESHOLD, /* a repeatable metric with too few runs for a test */
+    BASIS_THRESHOLD, /* a repeatable metric with too few runs, or values too small to matter */
+    BASIS_ASSUMED,   /* a test on fewer than three runs, whose variation is therefore assumed */
 };
 
 extern const char *const basis_names[];
@@ -47,23 +48,33 @@ struct comparison_row {
     double p, p_adjusted; /* before and after Holm's correction */
     enum verdict verdict;
     enum basis basis;
-    char *note; /* why it is missing or not judged, or what would settle it; or NULL */
+    /* The greatest regression that the interval leaves possible, as a positive change; INFINITY
+     * where nothing bounds it. */
+    double worst;
+    char *note; /* why it is missing or not judged, a caveat, or what would settle it; or NULL */
 };
 
 struct comparison {
     char *names[SIDE_COUNT]; /* of the files, or the commands */
     size_t runs[SIDE_COUNT];
     double alpha, threshold; /* a row may have a threshold of its own */
+    bool sequential;         /* the runs went on until a decision, so alpha is spread over looks */
     unsigned fail_on;        /* 1 << verdict for each one that fails the gate */
     ARRAY(struct comparison_row) rows;
     size_t verdict_counts[VERDICT_COUNT]; /* of the gating rows */
     enum verdict verdict;
-    string_list uncounted; /* metrics that have no row, since neither side has a value anywhere */
+    pair_list uncounted; /* metrics without a row, as neither side has a value, and the reason */
+    string_list added;   /* metrics without a row, as only the new side asked for them */
     string_list warnings;
     string_list errors; /* why the gate can neither pass nor fail */
 };
 
 enum gate { GATE_PASSED, GATE_FAILED, GATE_UNDECIDED };
+
+static inline bool comparison_row_tested(const struct comparison_row *row)
+{
+    return row->basis == BASIS_TEST || row->basis == BASIS_ASSUMED;
+}
 
 bool comparison_row_fails(const struct comparison *comparison, const struct comparison_row *row);
 enum gate comparison_gate(const struct comparison *comparison);

@@ -33,11 +33,19 @@ struct metric_info {
 void metric_info_copy(struct metric_info *to, const struct metric_info *from);
 void metric_info_free(struct metric_info *info);
 
+/* The error that another tool's file states for a mean whose single values it does not give. */
+struct stated_error {
+    double share;   /* the standard error, as a share of the mean */
+    unsigned count; /* of the values behind the mean; 0: no error is stated */
+    bool over_runs; /* each was a run of its own; otherwise a window of one run, or unknown */
+};
+
 /* The metric in one of its benchmark's runs. */
 struct metric_run {
     double total;     /* NAN where this run did not measure it */
     double low, high; /* total without the clipped intervals and with them whole; else NAN */
     double *samples;  /* per operation, one for each window of the run; NULL when all are missing */
+    struct stated_error error;
 };
 
 /* A breakdown row of the total: one CPU's, one thread's or one rank's. */

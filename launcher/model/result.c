@@ -18,6 +18,8 @@ void result_free(struct result *result)
     free(result->host.cpu);
     free(result->host.kernel);
     free(result->host.arch);
+    free(result->host.runtime);
+    free(result->timed_harness);
     ARRAY_EACH (run, &result->runs)
         timeline_free(&run->timeline);
     array_free(&result->runs);
@@ -33,7 +35,7 @@ void result_free(struct result *result)
 struct run *result_add_run(struct result *result)
 {
     struct run *run = array_push(&result->runs);
-    *run = (struct run){.exit_code = -1, .wall_ns = NAN, .max_rss_bytes = NAN};
+    *run = (struct run){.exit_code = -1, .wall_ns = NAN, .max_rss_bytes = NAN, .queued_share = NAN};
     return run;
 }
 

@@ -11,12 +11,15 @@ enum { RESULT_VERSION = 1 };
 struct host {
     char *name, *cpu, *kernel, *arch;
     long cpus;
+    char *runtime; /* the virtual machine or library under the benchmarks, with its version */
 };
 
 struct run {
     int exit_code; /* -1: ended by a signal, or unknown */
     int signal;    /* 0: none */
     double wall_ns, max_rss_bytes;
+    /* Of the time in which its threads could have run, the share that they waited for a CPU. */
+    double queued_share;
     struct timeline timeline;
 };
 
@@ -27,6 +30,8 @@ struct result {
     pair_list labels;
     struct host host;
     long rank; /* in an MPI or Slurm job; else -1 */
+    /* The name of a harness in the command that repeats its work for a fixed time, or NULL. */
+    char *timed_harness;
     ARRAY(struct run) runs;
     ARRAY(struct benchmark *) benchmarks;
     string_list warnings;

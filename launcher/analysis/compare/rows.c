@@ -194,7 +194,7 @@ void row_builder_finish(struct row_builder *builder)
     verdict_judge(builder->comparison, builder->evidence.items, builder->evidence.count);
     ARRAY_EACH (key, &builder->uncounted.keys)
         if (intern_find(&builder->shown, key->bytes, key->size) == INTERN_NONE)
-            string_list_add(&builder->comparison->uncounted, key->bytes);
+            pair_list_set(&builder->comparison->uncounted, key->bytes, "");
     array_free(&builder->evidence);
     intern_free(&builder->shown);
     intern_free(&builder->uncounted);

@@ -52,6 +52,7 @@ static void heading_join(struct result *into, const struct result *from)
     text_keep_if_equal(&into->host.name, from->host.name);
     text_keep_if_equal(&into->host.kernel, from->host.kernel);
     text_keep_if_equal(&into->host.arch, from->host.arch);
+    text_keep_if_equal(&into->host.runtime, from->host.runtime);
     if (into->host.cpus != from->host.cpus)
         into->host.cpus = 0;
 }
@@ -59,6 +60,8 @@ static void heading_join(struct result *into, const struct result *from)
 static void remarks_join(struct result *into, const struct result *from)
 {
     into->complete &= from->complete;
+    if (from->timed_harness)
+        xreplace(&into->timed_harness, from->timed_harness);
     ARRAY_EACH (warning, &from->warnings)
         result_warn(into, "%s", *warning);
 }

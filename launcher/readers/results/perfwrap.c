@@ -32,9 +32,13 @@ static int heading_read(const json_t *document, struct result *result, struct er
     result->rank = (long)rank;
     result->started = xstrdup(json_get_text(document, "started"));
     json_get_pairs(labels, &result->labels);
-    result->host = (struct host){
-        xstrdup(json_get_text(host, "name")), xstrdup(json_get_text(host, "cpu")),
-        xstrdup(json_get_text(host, "kernel")), xstrdup(json_get_text(host, "arch")), (long)cpus};
+    result->host = (struct host){xstrdup(json_get_text(host, "name")),
+                                 xstrdup(json_get_text(host, "cpu")),
+                                 xstrdup(json_get_text(host, "kernel")),
+                                 xstrdup(json_get_text(host, "arch")),
+                                 (long)cpus,
+                                 xstrdup(json_get_text(host, "runtime"))};
+    result->timed_harness = xstrdup(json_get_text(document, "timed_harness"));
     for (size_t i = 0; i < json_array_size(command); i++)
         if (json_is_string(json_array_get(command, i)))
             string_list_add(&result->command, json_string_value(json_array_get(command, i)));

@@ -145,6 +145,26 @@ static int bounds_read(const json_t *list, const struct benchmark *benchmark, st
     return 0;
 }
 
+static int stated_errors_read(const json_t *list, struct metric *metric, struct error *error)
+{
+    if (json_array_size(list) != metric->runs.count)
+        return error_set(error, "expected \"stated_errors\" to hold one item for each run");
+    for (size_t i = 0; i < metric->runs.count; i++) {
+        const json_t *item = json_array_get(list, i);
+        struct stated_error *stated = &metric->runs.items[i].error;
+        double count = 0;
+        if (json_is_null(item))
+            continue;
+        if (json_require(item, (const char *[]){"share", "count", NULL}, error) < 0 ||
+            json_read_figure(item, "share", 0, JSON_FIGURE_MAX, &stated->share, error) < 0 ||
+            json_read_figure(item, "count", 2, INT32_MAX, &count, error) < 0)
+            return error_prefix(error, "stated_errors: ");
+        stated->count = (unsigned)count;
+        stated->over_runs = json_is_true(json_object_get(item, "over_runs"));
+    }
+    return 0;
+}
+
 static int details_read(const json_t *object, struct metric *metric, struct error *error)
 {
     const struct {
@@ -193,10 +213,12 @@ static void mean_verify(const json_t *object, struct result *result,
 static int values_read(const json_t *object, const struct benchmark *benchmark,
                        struct metric *metric, struct error *error)
 {
-    const json_t *samples, *totals, *bounds;
+    const json_t *samples, *totals, *bounds, *errors;
     if (json_read_member(object, "samples", JSON_ARRAY, &samples, error) < 0 ||
         json_read_member(object, "run_totals", JSON_ARRAY, &totals, error) < 0 ||
         json_read_member(object, "bounds", JSON_ARRAY, &bounds, error) < 0 ||
+        json_read_member(object, "stated_errors", JSON_ARRAY, &errors, error) < 0 ||
+        (errors && stated_errors_read(errors, metric, error) < 0) ||
         (json_array_size(samples) && samples_read(samples, benchmark, metric, error) < 0) ||
         (totals && totals_read(totals, metric, error) < 0) ||
         (!json_array_size(samples) && !totals && mean_read(object, benchmark, metric, error) < 0) ||

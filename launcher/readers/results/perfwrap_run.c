@@ -101,6 +101,7 @@ int result_json_run(const json_t *object, struct run *run, struct error *error)
         json_read_figure(object, "signal", 0, 255, &signal, error) < 0 ||
         json_read_figure(object, "wall_ns", 0, (double)TIME_MAX_NS, &run->wall_ns, error) < 0 ||
         json_read_figure(object, "max_rss_bytes", 0, 1e20, &run->max_rss_bytes, error) < 0 ||
+        json_read_figure(object, "queued_share", 0, 1, &run->queued_share, error) < 0 ||
         json_read_member(object, "timeline", JSON_OBJECT, &timeline, error) < 0)
         return -1;
     run->exit_code = (int)exit_code;

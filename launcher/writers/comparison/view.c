@@ -157,7 +157,10 @@ char *view_method(const struct comparison *comparison)
     else if (tests)
         string_list_addf(&sentences, "Intervals are %g%%.", 100 - comparison->alpha * 100);
     if (comparison->uncounted.count) {
-        char *names = string_list_join(&comparison->uncounted, ", ");
+        string_list keys = {0};
+        ARRAY_EACH (metric, &comparison->uncounted)
+            string_list_add(&keys, metric->key);
+        char *names = string_list_take_joined(&keys, ", ");
         string_list_addf(&sentences, "Counted on neither side: %s.", names);
         free(names);
     }

@@ -27,6 +27,7 @@ static json_t *host_json(const struct host *host)
     json_put_figure(object, "cpus", host->cpus > 0 ? (double)host->cpus : NAN);
     json_put_text(object, "kernel", host->kernel);
     json_put_text(object, "arch", host->arch);
+    json_put_text(object, "runtime", host->runtime);
     return object;
 }
 
@@ -77,6 +78,8 @@ static void run_write(struct json_writer *writer, const struct run *run)
     json_writer_put(writer, "signal", json_figure(run->signal ? run->signal : NAN));
     json_writer_put(writer, "wall_ns", json_figure(run->wall_ns));
     json_writer_put(writer, "max_rss_bytes", json_figure(run->max_rss_bytes));
+    if (!isnan(run->queued_share))
+        json_writer_put(writer, "queued_share", json_figure(run->queued_share));
     json_writer_open(writer, "timeline", "{}");
     if (run->timeline.points.count)
         points_write(writer, &run->timeline);
@@ -104,6 +107,23 @@ static void samples_put(json_t *object, const struct benchmark *benchmark,
         json_decref(totals);
     else
         json_put(object, "run_totals", totals);
+}
+
+static void stated_errors_put(json_t *object, const struct metric *metric)
+{
+    bool any = false;
+    ARRAY_EACH (run, &metric->runs)
+        any |= run->error.count > 0;
+    if (!any)
+        return;
+    json_t *errors = json_array();
+    ARRAY_EACH (run, &metric->runs)
+        json_push(errors, !run->error.count
+                              ? json_null()
+                              : json_pack("{s:o, s:i, s:b}", "share", json_figure(run->error.share),
+                                          "count", (int)run->error.count, "over_runs",
+                                          run->error.over_runs));
+    json_put(object, "stated_errors", errors);
 }
 
 static void details_put(json_t *object, const struct metric *metric)
@@ -147,6 +167,7 @@ static json_t *metric_json(const struct benchmark *benchmark, const struct metri
     if (isfinite(metric->bounds[0]))
         json_put(object, "bounds", json_figures(metric->bounds, 2));
     samples_put(object, benchmark, metric);
+    stated_errors_put(object, metric);
     json_put_text(object, "source", info->source);
     json_put(object, "user_only", json_boolean(info->user_only));
     json_put(object, "running", json_figure(metric->running));
@@ -216,6 +237,8 @@ static void heading_write(struct json_writer *writer, const struct result *resul
     json_writer_put(writer, "host", host_json(&result->host));
     if (result->rank >= 0)
         json_writer_put(writer, "rank", json_integer(result->rank));
+    if (result->timed_harness)
+        json_writer_put(writer, "timed_harness", json_text(result->timed_harness));
 }
 
 void result_json_write(FILE *stream, const void *data)
