@@ -90,51 +90,30 @@ double student_critical(double tail, double freedom)
     return t;
 }
 
-/* The error and the Welch-Satterthwaite degrees of freedom, had the sides these counts. */
-static struct welch welch_spread(const struct moments *first, double first_count,
-                                 const struct moments *second, double second_count)
+struct spread spread_add(struct spread a, struct spread b)
 {
-    double a = moments_variance(first) / first_count, b = moments_variance(second) / second_count;
-    double share = a / (a + b);
-    return (struct welch){
-        .error = sqrt(a + b),
-        .freedom = 1 / (share * share / (first_count - 1) +
-                        (1 - share) * (1 - share) / (second_count - 1)),
-    };
+    if (a.variance == 0 || b.variance == 0)
+        return a.variance == 0 ? b : a;
+    double share = a.variance / (a.variance + b.variance);
+    return (struct spread){a.variance + b.variance,
+                           1 / (share * share / a.freedom + (1 - share) * (1 - share) / b.freedom)};
 }
 
-struct welch welch_test(const struct moments *first, const struct moments *second)
+static int value_order(const void *a, const void *b)
 {
-    struct welch test = welch_spread(first, (double)first->count, second, (double)second->count);
-    test.difference = second->mean - first->mean;
-    test.p = student_tail(test.difference / test.error, test.freedom);
-    return test;
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
 }
 
-double welch_margin(const struct welch *test, double level)
+double values_quantile(double *values, size_t count, double share)
 {
-    return student_critical(level, test->freedom) * test->error;
-}
-
-size_t welch_count_needed(const struct moments *first, const struct moments *second, double level,
-                          double room, size_t most)
-{
-    size_t low = 2, high = most + 1;
-    while (low < high) {
-        size_t count = low + (high - low) / 2;
-        struct welch test = welch_spread(first, (double)count, second, (double)count);
-        if (student_tail(room / test.error, test.freedom) < level)
-            high = count;
-        else
-            low = count + 1;
-    }
-    return low > most ? 0 : low;
+    qsort(values, count, sizeof *values, value_order);
+    return values[(size_t)(share * (double)(count - 1))];
 }
 
 static int holm_order(const void *a, const void *b)
 {
-    double first = ((const struct holm_test *)a)->p, second = ((const struct holm_test *)b)->p;
-    return (first > second) - (first < second);
+    return value_order(&((const struct holm_test *)a)->p, &((const struct holm_test *)b)->p);
 }
 
 void holm_correct(struct holm_test *tests, size_t count, double alpha)

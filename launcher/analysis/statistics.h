@@ -1,4 +1,4 @@
-/* Means, Student's t distribution, Welch's test and Holm's correction. */
+/* Means, quantiles, Student's t distribution and Holm's correction. */
 #pragma once
 
 #include <stdbool.h>
@@ -26,24 +26,17 @@ double student_tail(double t, double freedom);
 /* The inverse of student_tail, for a tail in (0, 1): 0.05 gives the 97.5% quantile. */
 double student_critical(double tail, double freedom);
 
-/* Welch's test of whether two means differ; it does not assume that the spreads are equal. */
-struct welch {
-    double difference; /* the second mean less the first */
-    double error;      /* the standard error of that */
-    double freedom;
-    double p; /* two-sided */
+/* An estimated variance, and the degrees of freedom of that estimate. */
+struct spread {
+    double variance, freedom;
 };
 
-/* Each side needs two values, and at least one side some spread. */
-struct welch welch_test(const struct moments *first, const struct moments *second);
+/* The spread of a sum of independent values, by Welch and Satterthwaite. One without variance adds
+ * nothing. */
+struct spread spread_add(struct spread a, struct spread b);
 
-/* Half the width of the difference's interval, which excludes 0 exactly when p is below level. */
-double welch_margin(const struct welch *test, double level);
-
-/* How many values a side would bring that margin below room, if the spreads stayed as they are;
- * 0 when it takes more than most. */
-size_t welch_count_needed(const struct moments *first, const struct moments *second, double level,
-                          double room, size_t most);
+/* Sorts the values, and gives the last one that is at most that share of the way along. */
+double values_quantile(double *values, size_t count, double share);
 
 /* One test of a family that is to reject anything wrongly with a probability of at most alpha. */
 struct holm_test {

@@ -1,34 +1,21 @@
-#include "analysis/compare/compare.h"
+/* perfwrap compare: judges a change, and gates on it. */
 #include "base/text.h"
-#include "base/words.h"
 #include "cli/commands.h"
+#include "cli/compare_live.h"
 #include "cli/gate_options.h"
-#include "cli/measure_options.h"
 #include "cli/message.h"
-#include "cli/output.h"
 #include "pipeline/load.h"
 #include "writers/comparison/formats.h"
 #include "writers/comparison/view.h"
 
-enum { EXIT_GATE_FAILED = 1, DEFAULT_RUNS = 10, WARNINGS_SHOWN_MAX = 20 };
+enum { EXIT_GATE_FAILED = 1, WARNINGS_SHOWN_MAX = 20 };
 
 struct compare_settings {
-    string_list commands, files; /* the files are borrowed */
-    string_list live_options;    /* the names of those given that only -c has a use for */
-    bool quiet;
     struct gate_rules gate;
     struct outputs outputs;
+    struct live_comparison live;
     struct measure_options measure;
-    struct subject subjects[SIDE_COUNT];
-};
-
-static const struct option_spec live_options[] = {
-    {"command", 'c', "COMMAND",
-     "measure this instead of reading a file; give the base, then the new one. It is split into "
-     "words and run without a shell, 10 times unless --runs says otherwise",
-     OPTION_LIST, offsetof(struct compare_settings, commands)},
-    {"quiet", 'q', NULL, "show no progress", OPTION_FLAG, offsetof(struct compare_settings, quiet)},
-    {0},
+    string_list live_options; /* the names of those given that only -c has a use for */
 };
 
 static const struct option_spec output_options[] =
@@ -37,7 +24,7 @@ static const struct option_spec output_options[] =
 static const struct option_group groups[] = {
     {"The gate", gate_options, offsetof(struct compare_settings, gate)},
     {"Output", output_options, offsetof(struct compare_settings, outputs)},
-    {"Measuring two commands", live_options, 0},
+    {"Measuring two commands", live_options, offsetof(struct compare_settings, live)},
     MEASURE_OPTION_GROUPS(offsetof(struct compare_settings, measure)),
     {0},
 };
@@ -66,13 +53,29 @@ static bool measurement_is_steered(const struct measure_options *options)
            options->sampling.hot || options->sampling.threads;
 }
 
-static int operands_check(const struct compare_settings *settings, struct error *error)
+/* Two outputs to one file would lose the first. */
+static int outputs_check(const struct compare_settings *settings, struct error *error)
 {
-    const string_list *files = &settings->files;
-    if (settings->commands.count && files->count)
+    const string_list *base = &settings->live.saved[SIDE_BASE].patterns;
+    const string_list *new = &settings->live.saved[SIDE_NEW].patterns;
+    for (size_t i = 0; i < base->count + new->count; i++) {
+        const char *path = i < base->count ? base->items[i] : new->items[i - base->count];
+        if (text_equal(path, "-") || string_list_has(&settings->outputs.patterns, path) ||
+            (i < base->count && string_list_has(new, path)))
+            return error_set(
+                error, "--save-base and --save-new each need a file of their own, not '%s'", path);
+    }
+    return 0;
+}
+
+static int operands_check(const struct compare_settings *settings, const string_list *files,
+                          struct error *error)
+{
+    size_t lines = settings->live.commands.count;
+    if (lines && files->count)
         return error_set(error, "'%s' stands outside of -c; quote each command: -c 'COMMAND ARG'",
                          files->items[0]);
-    if (settings->commands.count + files->count != SIDE_COUNT)
+    if (lines + files->count != SIDE_COUNT)
         return error_set(error, "compare takes two files, BASE NEW, or two commands, -c 'BASE' "
                                 "-c 'NEW'; see 'perfwrap compare --help'");
     if (files->count && text_equal(files->items[0], "-") && text_equal(files->items[1], "-"))
@@ -80,19 +83,7 @@ static int operands_check(const struct compare_settings *settings, struct error 
     if (files->count && measurement_is_steered(&settings->measure))
         return error_set(error, "options that steer a measurement, such as --events and --runs, "
                                 "need -c; with files, --metrics chooses what gates");
-    return 0;
-}
-
-static int commands_split(const string_list *lines, struct subject *subjects, struct error *error)
-{
-    for (size_t side = 0; side < lines->count; side++) {
-        if (words_split(lines->items[side], &subjects[side].command, error) < 0)
-            return error_prefix(error, "-c '%s': ", lines->items[side]);
-        if (!subjects[side].command.count)
-            return error_set(error, "-c needs a command, but the %s one is empty",
-                             side_names[side]);
-    }
-    return 0;
+    return lines ? outputs_check(settings, error) : 0;
 }
 
 static void notices_print(const struct comparison *comparison, const struct outputs *outputs)
@@ -132,50 +123,52 @@ static int comparison_publish(const struct compare_settings *settings,
     return status;
 }
 
-static struct compare_input input_make(const struct subject *subjects, const string_list *names)
+static int files_compare(struct compare_settings *settings, const string_list *files)
 {
-    return (struct compare_input){
-        .sides = {&subjects[SIDE_BASE].result, &subjects[SIDE_NEW].result},
-        .names = {names->items[SIDE_BASE], names->items[SIDE_NEW]},
-        .live = subjects[SIDE_BASE].command.count,
-    };
-}
-
-static int files_compare(struct compare_settings *settings, struct subject *subjects)
-{
-    struct compare_input input = input_make(subjects, &settings->files);
     ARRAY_EACH (name, &settings->live_options)
         message_warning("--%s applies only with -c, and is ignored with files", *name);
+    struct result results[SIDE_COUNT];
+    struct compare_input input = {.sides = {&results[SIDE_BASE], &results[SIDE_NEW]},
+                                  .names = {files->items[SIDE_BASE], files->items[SIDE_NEW]}};
     struct error error;
-    int status = 0;
-    for (int side = 0; side < SIDE_COUNT && status == 0; side++)
-        status =
-            load_file(input.names[side], &settings->measure.rules, &subjects[side].result, &error);
-    if (status < 0 || gate_rules_resolve(&settings->gate, input.sides, &error) < 0)
-        return message_fail(EXIT_ERROR, "%s", error.text);
-    return comparison_publish(settings, &input, NULL);
+    bool failed = false;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        result_init(&results[side]);
+        failed = failed ||
+                 load_file(input.names[side], &settings->measure.rules, &results[side], &error) < 0;
+    }
+    int status = failed || gate_rules_resolve(&settings->gate, input.sides, &error) < 0
+                     ? message_fail(EXIT_ERROR, "%s", error.text)
+                     : comparison_publish(settings, &input, NULL);
+    for (int side = 0; side < SIDE_COUNT; side++)
+        result_free(&results[side]);
+    return status;
 }
 
-static int commands_compare(struct compare_settings *settings, struct subject *subjects)
+/* Samples, thread states and the like are shown by no format of a comparison. */
+static void unsaved_options_warn(const struct compare_settings *settings)
 {
-    if (!settings->measure.runs)
-        settings->measure.runs = DEFAULT_RUNS;
-    struct compare_input input = input_make(subjects, &settings->commands);
-    bool measured =
-        measure_with_progress(&settings->measure, subjects, SIDE_COUNT, settings->quiet) == 0;
-    for (int side = 0; side < SIDE_COUNT && measured; side++)
-        if (subjects[side].status && !settings->measure.ignore_failure)
-            message_error("'%s' ended with status %d%s", input.names[side], subjects[side].status,
-                          subjects[side].status < 128 ? "; -i accepts a failing command" : "");
-    if (!input.sides[SIDE_BASE]->runs.count || !input.sides[SIDE_NEW]->runs.count) {
-        if (measured)
-            message_error("nothing to compare: the series ended before both commands had a run");
+    static const char *const names[] = {"hot", "threads", "label", "verbose"};
+    const struct outputs *saved = settings->live.saved;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (string_list_has(&settings->live_options, names[i]) &&
+            !saved[SIDE_BASE].patterns.count && !saved[SIDE_NEW].patterns.count)
+            message_warning("--%s shows only in a saved result; add --save-base and --save-new",
+                            names[i]);
+}
+
+static int commands_compare(struct compare_settings *settings)
+{
+    unsaved_options_warn(settings);
+    struct compare_input input;
+    int failure =
+        live_comparison_measure(&settings->live, &settings->measure, &settings->gate, &input);
+    if (failure < 0)
         return EXIT_ERROR;
-    }
     struct error error;
     bool resolved = gate_rules_resolve(&settings->gate, input.sides, &error) == 0;
     return comparison_publish(settings, &input,
-                              !measured  ? "the measurement did not succeed"
+                              failure    ? "the measurement did not succeed, or could not be saved"
                               : resolved ? NULL
                                          : error.text);
 }
@@ -183,30 +176,20 @@ static int commands_compare(struct compare_settings *settings, struct subject *s
 static int compare_perform(void *context, const string_list *files)
 {
     struct compare_settings *settings = context;
-    struct subject *subjects = settings->subjects;
     struct error error;
-    settings->files = *files;
-    if (operands_check(settings, &error) < 0 ||
-        commands_split(&settings->commands, subjects, &error) < 0)
+    if (operands_check(settings, files, &error) < 0)
         return message_fail(EXIT_ERROR, "%s", error.text);
     if (outputs_prepare(&settings->outputs, comparison_formats, OUTPUT_STDOUT) < 0)
         return EXIT_ERROR;
-    return settings->commands.count ? commands_compare(settings, subjects)
-                                    : files_compare(settings, subjects);
+    return files->count ? files_compare(settings, files) : commands_compare(settings);
 }
 
 static int compare_main(int argc, char **argv)
 {
     struct compare_settings settings = {.gate = GATE_RULES_DEFAULT,
                                         .measure = MEASURE_OPTIONS_DEFAULT};
-    for (int side = 0; side < SIDE_COUNT; side++)
-        result_init(&settings.subjects[side].result);
     int status = command_run(&compare_command, argc, argv, &settings, compare_perform);
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        string_list_free(&settings.subjects[side].command);
-        result_free(&settings.subjects[side].result);
-    }
-    string_list_free(&settings.commands);
+    live_comparison_free(&settings.live);
     string_list_free(&settings.live_options);
     gate_rules_free(&settings.gate);
     outputs_free(&settings.outputs);

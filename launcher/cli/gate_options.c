@@ -6,24 +6,52 @@
 
 #include <string.h>
 
-/* An event's terms have = too, so the last one divides. */
+/* Parses [NAME=]PCT. An event's terms and a benchmark's title have = too, so the last one divides.
+ * *name, which the caller frees, is NULL where there is none. */
+static bool threshold_parse(const char *value, char **name, double *threshold)
+{
+    const char *equals = strrchr(value, '=');
+    char *number = xstrdup(equals ? equals + 1 : value);
+    if (text_ends_with(number, "%"))
+        number[strlen(number) - 1] = '\0';
+    bool valid = number_parse_real(number, threshold) && *threshold >= 0 && equals != value;
+    free(number);
+    *threshold /= 100;
+    *name = valid && equals ? xstrndup(value, (size_t)(equals - value)) : NULL;
+    return valid;
+}
+
 static int threshold_apply(void *field, const char *value, struct error *error)
 {
     struct gate_rules *rules = field;
-    char *name = xstrdup(value), *equals = strrchr(name, '='), *number = equals ? equals + 1 : name;
-    if (equals)
-        *equals = '\0';
-    if (text_ends_with(number, "%"))
-        number[strlen(number) - 1] = '\0';
-    double percent;
-    bool valid = number_parse_real(number, &percent) && percent >= 0 && equals != name;
-    if (valid && equals)
-        choice_list_add(&rules->thresholds, name)->threshold = percent / 100;
-    else if (valid)
-        rules->threshold = percent / 100;
-    free(name);
-    if (!valid)
+    char *name;
+    double threshold = 0;
+    if (!threshold_parse(value, &name, &threshold))
         return error_set(error, "'%s' is not a percentage of 0 or more, as in 2 or time=5", value);
+    if (name)
+        choice_list_add(&rules->thresholds, name)->threshold = threshold;
+    else
+        rules->threshold = threshold;
+    free(name);
+    return 0;
+}
+
+static int benchmark_threshold_apply(void *field, const char *value, struct error *error)
+{
+    struct gate_rules *rules = field;
+    struct benchmark_choice choice = {0};
+    if (!threshold_parse(value, &choice.pattern, &choice.threshold) || !choice.pattern)
+        return error_set(error, "'%s' is not a benchmark and a percentage, as in 'parse*=10'",
+                         value);
+    *array_push(&rules->benchmarks) = choice;
+    return 0;
+}
+
+static int exclude_apply(void *field, const char *value, struct error *error)
+{
+    (void)error;
+    struct gate_rules *rules = field;
+    *array_push(&rules->benchmarks) = (struct benchmark_choice){xstrdup(value), NAN};
     return 0;
 }
 
@@ -82,6 +110,12 @@ const struct option_spec gate_options[] = {
      "the smallest change that matters, in percent, for all metrics or for one; repeatable "
      "(default: 2)",
      OPTION_CUSTOM, 0, .apply = threshold_apply},
+    {"benchmark-threshold", 0, "NAME=PCT",
+     "the threshold for the benchmarks of that name, in which * stands for any text; repeatable",
+     OPTION_CUSTOM, 0, .apply = benchmark_threshold_apply},
+    {"exclude", 0, "NAME",
+     "show the benchmarks of that name, but leave them out of the gate; repeatable", OPTION_CUSTOM,
+     0, .apply = exclude_apply},
     {"metrics", 0, "LIST",
      "the metrics that gate (default: all but task-clock, context-switches, cpu-migrations and "
      "ratios)",

@@ -184,14 +184,18 @@ static void progress_show(const struct measure_progress *progress)
 {
     if (progress->total < 2)
         return;
-    char left[48] = "";
-    if (progress->done)
+    char total[32] = "", left[48] = "";
+    if (!progress->budget_ns)
+        snprintf(total, sizeof total, " of %llu", (unsigned long long)progress->total);
+    if (progress->budget_ns)
+        snprintf(left, sizeof left, ", at most %.0f s left",
+                 fmax(0, (double)(progress->budget_ns - progress->elapsed_ns) / 1e9));
+    else if (progress->done)
         snprintf(left, sizeof left, ", %.0f s left",
                  (double)progress->elapsed_ns / 1e9 / (double)progress->done *
                      (double)(progress->total - progress->done));
-    char *text = xasprintf("%s %llu of %llu%s", progress->warming_up ? "warm-up: run" : "run",
-                           (unsigned long long)progress->done + 1,
-                           (unsigned long long)progress->total, left);
+    char *text = xasprintf("%s %llu%s%s", progress->warming_up ? "warm-up: run" : "run",
+                           (unsigned long long)progress->done + 1, total, left);
     progress_clear();
     fprintf(stderr, "\0337\033[999C\033[%zuD%s\0338", strlen(text), text);
     free(text);
@@ -199,14 +203,15 @@ static void progress_show(const struct measure_progress *progress)
 }
 
 int measure_with_progress(const struct measure_options *options, struct subject *subjects,
-                          size_t count, bool quiet)
+                          size_t count, const struct series_control *control, bool quiet)
 {
     const char *conflict = options_conflict(options, subjects[0].command.count > 0);
     if (conflict)
         return message_fail(-1, "%s", conflict);
     bool shows = !quiet && isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
     struct error error;
-    int outcome = measure_subjects(options, subjects, count, shows ? progress_show : NULL, &error);
+    int outcome =
+        measure_subjects(options, subjects, count, control, shows ? progress_show : NULL, &error);
     if (progress_shown)
         progress_clear();
     if (outcome < 0)

@@ -22,6 +22,6 @@ extern const struct option_spec event_options[], window_options[], target_option
 
 /* As measure_subjects, with progress on a terminal unless quiet. Prints the error, if any. */
 int measure_with_progress(const struct measure_options *options, struct subject *subjects,
-                          size_t count, bool quiet);
+                          size_t count, const struct series_control *control, bool quiet);
 
 void measure_options_free(struct measure_options *options);

@@ -34,7 +34,7 @@ static int run_perform(void *context, const string_list *words)
     if (outputs_prepare(&settings->outputs, result_formats,
                         settings->quiet ? OUTPUT_STDERR_QUIET : OUTPUT_STDERR) < 0)
         return EXIT_RUN_FAILURE;
-    bool refused = measure_with_progress(&settings->measure, subject, 1, settings->quiet) < 0;
+    bool refused = measure_with_progress(&settings->measure, subject, 1, NULL, settings->quiet) < 0;
     /* A refusal before the first run leaves an earlier output file as it was. */
     if ((!refused || subject->result.runs.count) &&
         result_output_write(&settings->outputs, &subject->result) < 0)

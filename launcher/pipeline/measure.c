@@ -20,6 +20,9 @@ struct series_state {
     id_list online_cpus;
     struct live_setup *setups;
     size_t count;
+    int64_t start_ns;
+    struct measure_progress progress;
+    void (*report)(const struct measure_progress *); /* or NULL */
 };
 
 struct capture_target measure_target(const struct measure_options *options)
@@ -186,39 +189,67 @@ static int setup_prepare(struct series_state *state, struct live_setup *setup, s
 
 /* A round runs each subject once for each of its passes, so that a machine's drift falls on all
  * alike. Gives 1 where a failed run or a signal ended the series early. */
-static int rounds_run(struct series_state *state, void (*report)(const struct measure_progress *),
-                      struct error *error)
+static int round_run(struct series_state *state, struct error *error)
 {
-    const struct measure_options *options = state->options;
-    uint64_t runs = MAX(1, options->runs);
-    struct measure_progress progress = {0};
-    for (size_t i = 0; i < state->count; i++)
-        progress.total += options->warmup + runs * state->setups[i].plan.pass_count;
-    int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
-    for (uint64_t round = 0; round < options->warmup + runs; round++) {
-        progress.warming_up = round < options->warmup;
-        for (struct live_setup *setup = state->setups; setup < state->setups + state->count;
-             setup++) {
-            for (size_t pass = 0; pass < (progress.warming_up ? 1 : setup->plan.pass_count);
-                 pass++) {
-                signals_handle(&state->signals, 0);
-                if (state->signals.interrupt) {
-                    setup->subject->status = 128 + state->signals.interrupt;
-                    return 1;
-                }
-                progress.elapsed_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
-                if (report)
-                    report(&progress);
-                progress.done++;
-                bool failed = false;
-                if (live_run(setup, pass, progress.warming_up, &failed, error) < 0)
-                    return -1;
-                if (failed)
-                    return 1;
+    struct measure_progress *progress = &state->progress;
+    int64_t begin_ns = progress->elapsed_ns;
+    for (struct live_setup *setup = state->setups; setup < state->setups + state->count; setup++) {
+        for (size_t pass = 0; pass < (progress->warming_up ? 1 : setup->plan.pass_count); pass++) {
+            signals_handle(&state->signals, 0);
+            if (state->signals.interrupt) {
+                setup->subject->status = 128 + state->signals.interrupt;
+                return 1;
             }
+            if (state->report)
+                state->report(progress);
+            bool failed = false;
+            if (live_run(setup, pass, progress->warming_up, &failed, error) < 0)
+                return -1;
+            if (failed)
+                return 1;
+            progress->done++;
+            progress->elapsed_ns = clock_ns(CLOCK_MONOTONIC) - state->start_ns;
         }
     }
+    progress->round_ns = progress->elapsed_ns - begin_ns;
     return 0;
+}
+
+static int rounds_run(struct series_state *state, const struct series_control *control,
+                      struct error *error)
+{
+    uint64_t warmup = state->options->warmup, runs = MAX(1, state->options->runs);
+    struct measure_progress *progress = &state->progress;
+    progress->budget_ns = control ? control->budget_ns : 0;
+    for (size_t i = 0; i < state->count; i++)
+        progress->total += warmup + runs * state->setups[i].plan.pass_count;
+    state->start_ns = clock_ns(CLOCK_MONOTONIC);
+    for (uint64_t round = 1;; round++) {
+        progress->warming_up = round <= warmup;
+        int outcome = round_run(state, error);
+        if (outcome)
+            return outcome;
+        if (round > warmup &&
+            (control ? !control->goes_on(control->context, round - warmup, progress)
+                     : round - warmup == runs))
+            return 0;
+    }
+}
+
+static int metrics_check(const struct series_state *state, const struct series_control *control,
+                         struct error *error)
+{
+    string_list metrics = {0};
+    string_list_add(&metrics, METRIC_TIME);
+    if (state->setups->request.thread_scope || state->setups->request.thread_windows)
+        string_list_add(&metrics, METRIC_OTHER_THREADS);
+    ARRAY_EACH (event, &state->setups->plan.events) {
+        string_list_add(&metrics, event->info.key);
+        string_list_add(&metrics, event->info.event);
+    }
+    int outcome = control->check(control->context, &metrics, error);
+    string_list_free(&metrics);
+    return outcome;
 }
 
 static void setup_free(struct live_setup *setup)
@@ -233,9 +264,11 @@ static void setup_free(struct live_setup *setup)
 }
 
 int measure_subjects(const struct measure_options *options, struct subject *subjects, size_t count,
+                     const struct series_control *control,
                      void (*progress)(const struct measure_progress *), struct error *error)
 {
     struct series_state state = {.options = options,
+                                 .report = progress,
                                  .target = measure_target(options),
                                  .setups = xcalloc(count, sizeof *state.setups),
                                  .count = count};
@@ -253,8 +286,10 @@ int measure_subjects(const struct measure_options *options, struct subject *subj
         outcome = -1;
     for (size_t i = 0; i < count && outcome == 0; i++)
         outcome = setup_prepare(&state, &state.setups[i], error);
+    if (outcome == 0 && control)
+        outcome = metrics_check(&state, control, error);
     if (outcome == 0)
-        outcome = rounds_run(&state, progress, error);
+        outcome = rounds_run(&state, control, error);
     for (size_t i = 0; i < count; i++)
         subjects[i].result.complete &= outcome == 0;
     /* A command's own failure says more than the lack of values that follows from it. */

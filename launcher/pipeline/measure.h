@@ -38,10 +38,23 @@ struct measure_progress {
     uint64_t done, total; /* runs, warm-up included */
     bool warming_up;
     int64_t elapsed_ns;
+    int64_t round_ns;  /* that the last run of every subject took */
+    int64_t budget_ns; /* or 0; with one, total says nothing */
+};
+
+/* Lets the caller refuse a series before its first run, and decide when it ends. */
+struct series_control {
+    void *context;
+    /* metrics are the keys and the events that will be counted. */
+    int (*check)(void *context, const string_list *metrics, struct error *error);
+    /* Called in place of the check of --runs, when each subject has had so many. */
+    bool (*goes_on)(void *context, uint64_t runs, const struct measure_progress *progress);
+    int64_t budget_ns; /* for the progress */
 };
 
 /* Runs the subjects in turn, round after round, until all runs are done or one fails; progress,
- * unless NULL, is called before each run. On an error, subjects keep what was measured, and a
- * subject whose command could not be started has the status 126 or 127. */
+ * unless NULL, is called before each run. control may be NULL. On an error, subjects keep what was
+ * measured, and a subject whose command could not be started has the status 126 or 127. */
 int measure_subjects(const struct measure_options *options, struct subject *subjects, size_t count,
+                     const struct series_control *control,
                      void (*progress)(const struct measure_progress *), struct error *error);

@@ -1,5 +1,6 @@
 import ctypes
 import itertools
+import json
 import os
 import shutil
 import tempfile
@@ -9,6 +10,7 @@ import pytest
 from helpers.machine import NOBODY
 from helpers.programs import BUILD, perfwrap
 from helpers.reading import load_result
+from helpers.results import save_pair
 
 TRACEFS = Path("/sys/kernel/tracing")
 CLONE_NEWNS, MS_REC, MS_PRIVATE = 0x20000, 0x4000, 0x40000
@@ -77,3 +79,15 @@ def ordinary_user():
     with tempfile.TemporaryDirectory() as home:
         os.chmod(home, 0o777)
         yield OrdinaryUser(Path(home))
+
+
+@pytest.fixture
+def judge(tmp_path):
+    """Compares two made results, checks the exit status, and gives the JSON with "stderr"."""
+
+    def run(base, new, *options, status=0):
+        files = save_pair(tmp_path, base, new)
+        done = perfwrap("compare", *files, "--format=json", *options, status=status)
+        return {**json.loads(done.stdout), "stderr": done.stderr}
+
+    return run

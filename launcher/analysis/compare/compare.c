@@ -1,8 +1,10 @@
 #include "analysis/compare/compare.h"
 
+#include "analysis/compare/circumstances.h"
 #include "analysis/compare/rows.h"
 #include "base/text.h"
 #include "model/limits.h"
+#include "model/timed_harness.h"
 
 #include <string.h>
 
@@ -49,23 +51,47 @@ static void pair_check(struct comparison *comparison, const struct benchmark *ba
             side_names[base->ops_source == OPS_DEFAULT]);
 }
 
-static void pair_add(struct row_builder *builder, const struct benchmark *base,
+/* Two commands share their --ops, which then says nothing about the work that each did. */
+static bool operations_are_unknown(const struct benchmark *benchmark, bool live)
+{
+    return benchmark && benchmark->edges != EDGES_MARKED &&
+           (benchmark->ops_source == OPS_DEFAULT || (live && benchmark->ops_source == OPS_OPTION));
+}
+
+const char *compare_timed_harness(const struct result *result, bool live)
+{
+    ARRAY_EACH (benchmark, &result->benchmarks)
+        if (operations_are_unknown(*benchmark, live))
+            return result->timed_harness ? result->timed_harness
+                                         : timed_harness_in_command(&result->command);
+    return NULL;
+}
+
+struct pairing {
+    const struct compare_input *input;
+    struct row_builder builder;
+    const char *timed_harness;
+};
+
+static void pair_add(struct pairing *pairing, const struct benchmark *base,
                      const struct benchmark *new)
 {
-    char *title = benchmark_title(base ? base : new);
-    if (base && new && !text_equal(base->name, new->name)) {
-        free(title);
-        title = xasprintf("%s vs %s", base->name, new->name);
-    }
+    struct benchmark_pair pair = {{base, new}};
+    pair.title = base && new && !text_equal(base->name, new->name)
+                     ? xasprintf("%s vs %s", base->name, new->name)
+                     : benchmark_title(base ? base : new);
     if (base && new)
-        pair_check(builder->comparison, base, new, title);
-    row_builder_add(builder, (const struct benchmark *[]){base, new}, title);
-    free(title);
+        pair_check(pairing->builder.comparison, base, new, pair.title);
+    if (pairing->timed_harness && operations_are_unknown(base, pairing->input->live))
+        pair.refusal = "not judged: the harness runs for a fixed time";
+    row_builder_add(&pairing->builder, &pair);
+    free(pair.title);
 }
 
 /* Returns how many benchmarks both sides have. */
-static size_t benchmarks_pair(struct row_builder *builder, const struct compare_input *input)
+static size_t benchmarks_pair(struct pairing *pairing)
 {
+    const struct compare_input *input = pairing->input;
     const struct result *base = input->sides[SIDE_BASE], *new = input->sides[SIDE_NEW];
     const struct benchmark *base_unnamed = unnamed_find(input, SIDE_BASE);
     const struct benchmark *new_unnamed = base_unnamed ? unnamed_find(input, SIDE_NEW) : NULL;
@@ -74,25 +100,18 @@ static size_t benchmarks_pair(struct row_builder *builder, const struct compare_
         const struct benchmark *partner =
             *each == base_unnamed ? new_unnamed
                                   : result_find_benchmark(new, (*each)->name, &(*each)->params);
-        pair_add(builder, *each, partner);
+        pair_add(pairing, *each, partner);
         shared += partner != NULL;
     }
     ARRAY_EACH (each, &new->benchmarks)
         if (*each != new_unnamed && !result_find_benchmark(base, (*each)->name, &(*each)->params))
-            pair_add(builder, NULL, *each);
+            pair_add(pairing, NULL, *each);
     return shared;
 }
 
 static void inputs_check(const struct compare_input *input, struct comparison *comparison)
 {
-    const char *base_cpu = input->sides[SIDE_BASE]->host.cpu;
-    const char *new_cpu = input->sides[SIDE_NEW]->host.cpu;
-    if (base_cpu && new_cpu && !text_equal(base_cpu, new_cpu))
-        string_list_addf(
-            &comparison->warnings,
-            "base and new ran on different CPUs ('%s' and '%s'), which can explain a change; "
-            "measure both on one machine",
-            base_cpu, new_cpu);
+    circumstances_compare(input->sides, &comparison->warnings);
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct result *result = input->sides[side];
         comparison->names[side] = xstrdup(input->names[side]);
@@ -112,7 +131,8 @@ static void inputs_check(const struct compare_input *input, struct comparison *c
     }
 }
 
-static void comparison_conclude(struct comparison *comparison, size_t shared)
+static void comparison_conclude(struct comparison *comparison, size_t shared,
+                                const struct comparison_row *suspect, bool refused)
 {
     const struct comparison_row *example = NULL;
     bool judged = false;
@@ -129,7 +149,12 @@ static void comparison_conclude(struct comparison *comparison, size_t shared)
         if (comparison->verdict_counts[verdict])
             comparison->verdict = verdict;
 
-    if (judged)
+    if (judged && suspect && comparison_gate(comparison) == GATE_PASSED)
+        string_list_addf(&comparison->errors,
+                         "%s of %s is much worse, but one value a side cannot tell a regression "
+                         "from noise; measure %d runs a side or more",
+                         suspect->metric, suspect->benchmark, TEST_RUNS_MIN);
+    if (judged || refused)
         return;
     static const char problem[] = "no gating row could be judged";
     if (!shared)
@@ -153,10 +178,25 @@ void compare_results(const struct compare_input *input, const struct gate_rules 
         .alpha = rules->alpha,
         .threshold = rules->threshold,
         .fail_on = rules->fail_on ? rules->fail_on : 1U << VERDICT_REGRESSED,
+        .sequential = input->alpha_share > 0,
     };
     inputs_check(input, comparison);
-    struct row_builder builder = {.rules = rules, .comparison = comparison};
-    size_t shared = benchmarks_pair(&builder, input);
-    row_builder_finish(&builder);
-    comparison_conclude(comparison, shared);
+    gate_rules_warn(rules, input->sides, &comparison->warnings);
+    struct pairing pairing = {
+        .input = input,
+        .builder = {.results = input->sides, .rules = rules, .comparison = comparison}};
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        pairing.builder.managed |= result_is_managed(input->sides[side]);
+        if (!pairing.timed_harness)
+            pairing.timed_harness = compare_timed_harness(input->sides[side], input->live);
+    }
+    if (pairing.timed_harness)
+        string_list_addf(&comparison->errors,
+                         "the command is a %s harness, which runs for a fixed time, so its whole "
+                         "process costs the same however slow the work is; %s",
+                         pairing.timed_harness, timed_harness_remedy(pairing.timed_harness));
+    size_t shared = benchmarks_pair(&pairing);
+    const struct comparison_row *suspect = row_builder_finish(
+        &pairing.builder, rules->alpha * (comparison->sequential ? input->alpha_share : 1));
+    comparison_conclude(comparison, shared, suspect, pairing.timed_harness);
 }

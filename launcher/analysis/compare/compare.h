@@ -6,8 +6,12 @@
 struct compare_input {
     const struct result *sides[SIDE_COUNT]; /* with their summaries computed */
     const char *names[SIDE_COUNT];
-    bool live; /* two commands, measured just now: their unmarked benchmarks always pair */
+    bool live;          /* two commands, measured just now: their unmarked benchmarks always pair */
+    double alpha_share; /* for one of several looks at a growing series; else 0 */
 };
+
+/* The harness of fixed duration whose whole process is one of the result's benchmarks, or NULL. */
+const char *compare_timed_harness(const struct result *result, bool live);
 
 /* The rules have been resolved against these results. The caller frees the comparison. */
 void compare_results(const struct compare_input *input, const struct gate_rules *rules,

@@ -4,6 +4,7 @@
 #include "model/event_name.h"
 #include "model/metric_traits.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 struct metric_choice *choice_list_add(choice_list *list, const char *name)
@@ -27,6 +28,9 @@ void gate_rules_free(struct gate_rules *rules)
 {
     choice_list_free(&rules->metrics);
     choice_list_free(&rules->thresholds);
+    ARRAY_EACH (choice, &rules->benchmarks)
+        free(choice->pattern);
+    array_free(&rules->benchmarks);
 }
 
 static bool choice_matches(const struct metric_choice *choice, const char *event)
@@ -80,26 +84,80 @@ static int choice_refuse(const struct metric_choice *choice, const char *option,
     return error_prefix(error, "%s: neither side has a metric '%s'; ", option, choice->name);
 }
 
+/* A ratio is absent wherever its inputs are unsupported, so its threshold is no misspelling. */
+static int choices_find(struct gate_rules *rules, struct intern *names, bool ratios_known,
+                        struct error *error)
+{
+    int status = 0;
+    ARRAY_EACH (choice, &rules->thresholds)
+        if (!choice_find(choice, names) && !ratio_rule_find(choice->event))
+            status = choice_refuse(choice, "--threshold", names, error);
+    ARRAY_EACH (choice, &rules->metrics)
+        if (!choice_find(choice, names) && (ratios_known || !ratio_rule_find(choice->event)))
+            status = choice_refuse(choice, "--metrics", names, error);
+    intern_free(names);
+    return status;
+}
+
 int gate_rules_resolve(struct gate_rules *rules, const struct result *const sides[SIDE_COUNT],
                        struct error *error)
 {
     struct intern names = {0};
     names_collect(&names, sides[SIDE_BASE]);
     names_collect(&names, sides[SIDE_NEW]);
-    int status = 0;
-    /* A ratio is absent wherever its inputs are unsupported, so its threshold is no misspelling. */
-    ARRAY_EACH (choice, &rules->thresholds)
-        if (!choice_find(choice, &names) && !ratio_rule_find(choice->event))
-            status = choice_refuse(choice, "--threshold", &names, error);
-    ARRAY_EACH (choice, &rules->metrics)
-        if (!choice_find(choice, &names))
-            status = choice_refuse(choice, "--metrics", &names, error);
-    intern_free(&names);
-    return status;
+    return choices_find(rules, &names, true, error);
 }
 
-void gate_rules_apply(const struct gate_rules *rules, const struct metric_info *metric,
-                      struct comparison_row *row)
+int gate_rules_check(struct gate_rules *rules, const string_list *metrics, struct error *error)
+{
+    struct intern names = {0};
+    ARRAY_EACH (name, metrics)
+        intern_add(&names, *name, strlen(*name));
+    return choices_find(rules, &names, false, error);
+}
+
+static bool pattern_matches(const char *pattern, const char *text)
+{
+    return text_equal(pattern, text) || fnmatch(pattern, text, 0) == 0;
+}
+
+static bool benchmark_matches(const struct benchmark_choice *choice,
+                              const struct benchmark *benchmark)
+{
+    if (!benchmark)
+        return false;
+    char *title = benchmark_title(benchmark);
+    bool matches = pattern_matches(choice->pattern, benchmark->name) ||
+                   pattern_matches(choice->pattern, title);
+    free(title);
+    return matches;
+}
+
+void gate_rules_warn(const struct gate_rules *rules, const struct result *const sides[SIDE_COUNT],
+                     string_list *warnings)
+{
+    ARRAY_EACH (choice, &rules->benchmarks) {
+        struct suggestion suggestion = {.word = choice->pattern};
+        bool matched = false;
+        for (int side = 0; side < SIDE_COUNT; side++) {
+            ARRAY_EACH (benchmark, &sides[side]->benchmarks) {
+                matched |= benchmark_matches(choice, *benchmark);
+                suggestion_offer(&suggestion, (*benchmark)->name);
+            }
+        }
+        const char *option = isnan(choice->threshold) ? "--exclude" : "--benchmark-threshold";
+        if (!matched && suggestion.best[0])
+            string_list_addf(warnings, "%s: no benchmark is called '%s'; did you mean '%s'?",
+                             option, choice->pattern, suggestion.best);
+        else if (!matched)
+            string_list_addf(warnings, "%s: no benchmark is called '%s'; * stands for any text",
+                             option, choice->pattern);
+    }
+}
+
+void gate_rules_apply(const struct gate_rules *rules,
+                      const struct benchmark *const pair[SIDE_COUNT],
+                      const struct metric_info *metric, struct comparison_row *row)
 {
     const struct ratio_rule *ratio = ratio_rule_find(metric->event);
     row->higher_is_better = ratio && ratio->is_speed;
@@ -110,4 +168,21 @@ void gate_rules_apply(const struct gate_rules *rules, const struct metric_info *
     ARRAY_EACH (choice, &rules->thresholds)
         if (choice_covers(choice, metric))
             row->threshold = choice->threshold;
+    ARRAY_EACH (choice, &rules->benchmarks) {
+        if (!benchmark_matches(choice, pair[SIDE_BASE]) &&
+            !benchmark_matches(choice, pair[SIDE_NEW]))
+            continue;
+        if (isnan(choice->threshold))
+            row->gating = false;
+        else
+            row->threshold = choice->threshold;
+    }
+}
+
+bool gate_rules_has_threshold(const struct gate_rules *rules, const struct metric_info *metric)
+{
+    ARRAY_EACH (choice, &rules->thresholds)
+        if (choice_covers(choice, metric))
+            return true;
+    return false;
 }

@@ -14,9 +14,16 @@ struct metric_choice {
 
 typedef ARRAY(struct metric_choice) choice_list;
 
+/* Benchmarks as an option names them: by name or title, or by a shell pattern for either. */
+struct benchmark_choice {
+    char *pattern;
+    double threshold; /* NAN: they do not gate */
+};
+
 struct gate_rules {
     choice_list metrics; /* empty: the default ones gate */
     choice_list thresholds;
+    ARRAY(struct benchmark_choice) benchmarks;
     double threshold, alpha;
     unsigned fail_on; /* 1 << verdict for each one that fails the gate; 0: regressed */
 };
@@ -33,8 +40,20 @@ struct metric_choice *choice_list_add(choice_list *list, const char *name);
 int gate_rules_resolve(struct gate_rules *rules, const struct result *const sides[SIDE_COUNT],
                        struct error *error);
 
-/* Sets whether the row gates, its threshold, and which way is better. */
-void gate_rules_apply(const struct gate_rules *rules, const struct metric_info *metric,
-                      struct comparison_row *row);
+/* The same before anything has run, against the keys and events that will be counted. */
+int gate_rules_check(struct gate_rules *rules, const string_list *metrics, struct error *error);
+
+/* Warns of each choice of benchmarks that matches none. */
+void gate_rules_warn(const struct gate_rules *rules, const struct result *const sides[SIDE_COUNT],
+                     string_list *warnings);
+
+/* Sets whether the row gates, its threshold, and which way is better. Either benchmark may be NULL.
+ */
+void gate_rules_apply(const struct gate_rules *rules,
+                      const struct benchmark *const pair[SIDE_COUNT],
+                      const struct metric_info *metric, struct comparison_row *row);
+
+/* Whether the metric has a threshold of its own. */
+bool gate_rules_has_threshold(const struct gate_rules *rules, const struct metric_info *metric);
 
 void gate_rules_free(struct gate_rules *rules);

@@ -4,91 +4,35 @@
 #include "model/metric_traits.h"
 
 #include <string.h>
+#include <sys/param.h>
 
-/* A metric or a ratio on one side, with the run as its sample. */
-struct quantity {
-    struct metric_info info; /* borrows its strings */
-    enum scope scope;
-    struct moments values;
-    double least_ops; /* in a run that measured it */
-    bool ops_unknown, paired;
-};
+/* Page faults differ by up to so many between two runs of the same work. */
+enum { FAULT_WOBBLE = 16, SHORT_RUN_NS = 20000000 };
 
-typedef ARRAY(struct quantity) quantity_list;
+/* Per operation, a smaller difference is too small to matter. */
+static const double BYTES_FLOOR = 0.999, EVENTS_FLOOR = 1e-4, CALLS_FLOOR = 1e-6;
 
-static void quantity_add_metric(quantity_list *list, const struct benchmark *benchmark,
-                                const struct metric *metric)
-{
-    struct quantity *quantity = array_push(list);
-    *quantity = (struct quantity){metric->info, benchmark->scope, .least_ops = INFINITY,
-                                  .ops_unknown = benchmark->ops_source == OPS_UNKNOWN};
-    for (size_t run = 0; metric_has_value(metric) && run < benchmark->runs.count; run++) {
-        double value = benchmark_per_op(benchmark, metric, run);
-        if (!isfinite(value))
-            continue;
-        moments_add(&quantity->values, value);
-        quantity->least_ops =
-            fmin(quantity->least_ops, benchmark_run_ops(&benchmark->runs.items[run]));
-    }
-}
-
-static void quantity_add_ratio(quantity_list *list, const struct benchmark *benchmark,
-                               const struct derived *ratio)
-{
-    const struct metric *top = &benchmark->metrics.items[ratio->top];
-    const struct metric *bottom = &benchmark->metrics.items[ratio->bottom];
-    struct quantity *quantity = array_push(list);
-    quantity->scope = benchmark->scope;
-    quantity->info = (struct metric_info){
-        .key = ratio->name,
-        .event = ratio->name,
-        .unit = "",
-        .source = top->info.source,
-        .user_only = top->info.user_only || bottom->info.user_only,
-    };
-    for (size_t run = 0; run < benchmark->runs.count; run++) {
-        double value = top->runs.items[run].total / bottom->runs.items[run].total;
-        moments_add(&quantity->values, isfinite(value) ? value : NAN);
-    }
-}
-
-static quantity_list quantity_collect(const struct benchmark *benchmark)
-{
-    quantity_list list = {0};
-    if (!benchmark)
-        return list;
-    ARRAY_EACH (metric, &benchmark->metrics)
-        quantity_add_metric(&list, benchmark, metric);
-    ARRAY_EACH (ratio, &benchmark->derived)
-        quantity_add_ratio(&list, benchmark, ratio);
-    return list;
-}
+/* Single values that differ by more look like a regression. One time slice is much to a short run.
+ */
+static const double SUSPECT_CHANGE = 0.25, SUSPECT_CHANGE_SHORT = 2;
 
 /* Several spellings can name one event: the same spelling is preferred. */
 static const struct quantity *quantity_pair(const quantity_list *list,
                                             const struct quantity *wanted)
 {
     const struct quantity *found = NULL;
-    ARRAY_EACH (quantity, list) {
-        if (!text_equal(quantity->info.event, wanted->info.event))
-            continue;
-        quantity->paired = true;
-        if (!found || text_equal(quantity->info.key, wanted->info.key))
+    ARRAY_EACH (quantity, list)
+        if (text_equal(quantity->info.event, wanted->info.event) &&
+            (!found || text_equal(quantity->info.key, wanted->info.key)))
             found = quantity;
-    }
     return found;
 }
 
-static bool quantity_has_value(const struct quantity *quantity)
-{
-    return quantity && quantity->values.count;
-}
-
-static char *absence_explain(const struct benchmark *const pair[SIDE_COUNT],
+static char *absence_explain(const struct benchmark_pair *pair,
                              const struct quantity *const sides[SIDE_COUNT])
 {
-    if (!pair[SIDE_BASE] || !pair[SIDE_NEW])
-        return xasprintf("the benchmark is only in %s", side_names[!pair[SIDE_BASE]]);
+    if (!pair->sides[SIDE_BASE] || !pair->sides[SIDE_NEW])
+        return xasprintf("the benchmark is only in %s", side_names[!pair->sides[SIDE_BASE]]);
     enum side side = quantity_has_value(sides[SIDE_NEW]) || !sides[SIDE_NEW] ? SIDE_BASE : SIDE_NEW;
     if (quantity_has_value(sides[side]))
         side = SIDE_NEW;
@@ -99,58 +43,72 @@ static char *absence_explain(const struct benchmark *const pair[SIDE_COUNT],
     return xasprintf("no value in %s%s%s", where, reason ? ": " : "", reason ? reason : "");
 }
 
-static char *difference_note(const char *what, const char *base, const char *new)
-{
-    return xasprintf("not judged: the %s is '%s' in base and '%s' in new", what, base ? base : "",
-                     new ? new : "");
-}
-
-/* Why the two do not measure the same thing, or NULL. */
-static char *mismatch_explain(const struct quantity *base, const struct quantity *new)
-{
-    if (!text_equal(base->info.unit, new->info.unit))
-        return difference_note("unit", base->info.unit, new->info.unit);
-    if (!text_equal(base->info.source, new->info.source))
-        return difference_note("source", base->info.source, new->info.source);
-    if (base->scope != new->scope)
-        return difference_note("scope", scope_names[base->scope], scope_names[new->scope]);
-    if (base->info.user_only != new->info.user_only)
-        return xasprintf("not judged: only %s leaves out the kernel (user_only)",
-                         side_names[new->info.user_only]);
-    return NULL;
-}
-
-static struct evidence evidence_make(size_t row, const struct quantity *base,
-                                     const struct quantity *new)
+static double floor_choose(const struct quantity *base, const struct quantity *new, bool wobbles)
 {
     struct metric_traits traits = metric_traits(base->info.event);
-    return (struct evidence){
-        .row = row,
-        .sides = {base->values, new->values},
-        .repeatable = traits.repeatable,
-        .estimated = base->info.status == METRIC_ESTIMATED || new->info.status == METRIC_ESTIMATED,
-        .wobble = traits.faults ? FAULT_WOBBLE / fmin(base->least_ops, new->least_ops) : 0,
-        .wobble_unsure = base->ops_unknown || new->ops_unknown,
+    if (text_equal(base->info.unit, "B") || text_equal(base->info.unit, "bytes"))
+        return BYTES_FLOOR;
+    if (!text_equal(base->info.unit, "count"))
+        return 0;
+    if (traits.faults && traits.repeatable && wobbles)
+        return fmax(EVENTS_FLOOR, FAULT_WOBBLE / fmin(base->least_ops, new->least_ops));
+    return traits.repeatable && !traits.faults ? CALLS_FLOOR : EVENTS_FLOOR;
+}
+
+static void evidence_add(struct row_builder *builder, const struct benchmark_pair *pair,
+                         const struct quantity *base, const struct quantity *new,
+                         struct comparison_row *row)
+{
+    struct metric_traits traits = metric_traits(base->info.event);
+    bool few = MIN(quantity_runs(base), quantity_runs(new)) < TEST_RUNS_MIN;
+    bool heap_faults = traits.faults && builder->managed;
+    /* A whole process also faults on its program's pages, as they happen to lie in the cache. */
+    bool wobbles = !heap_faults && (few || pair->sides[SIDE_BASE]->edges != EDGES_MARKED);
+    double floor = floor_choose(base, new, wobbles);
+    if (heap_faults && few && fmax(base->values.mean, new->values.mean) >= floor) {
+        row->gating &= builder->rules->metrics.count > 0;
+        row->note = xasprintf("not judged: a managed runtime's page faults need %d runs a side",
+                              TEST_RUNS_MIN);
+        return;
+    }
+    *array_push(&builder->evidence) = (struct evidence){
+        .row = builder->comparison->rows.count,
+        .sides = {*base, *new},
+        .repeatable = traits.repeatable && !heap_faults,
+        .floor = floor,
     };
 }
 
-static void row_add(struct row_builder *builder, const struct benchmark *const pair[SIDE_COUNT],
-                    const char *title, const struct quantity *const sides[SIDE_COUNT])
+/* Whether the metric needs no row, which it then notes in the comparison. Otherwise the events of
+ * a missing PMU, or a metric that a newer perfwrap adds, would make the verdict `missing`. */
+static bool row_pass_over(struct comparison *comparison, const struct benchmark_pair *pair,
+                          const struct quantity *const sides[SIDE_COUNT])
+{
+    const struct metric_info *info = &sides[sides[SIDE_BASE] ? SIDE_BASE : SIDE_NEW]->info;
+    if (!quantity_has_value(sides[SIDE_BASE]) && !quantity_has_value(sides[SIDE_NEW])) {
+        pair_list_set(&comparison->uncounted, info->key, info->reason ? info->reason : "");
+        return true;
+    }
+    bool added = pair->sides[SIDE_BASE] && !sides[SIDE_BASE];
+    if (added && !string_list_has(&comparison->added, info->key))
+        string_list_add(&comparison->added, info->key);
+    return added;
+}
+
+static void row_add(struct row_builder *builder, const struct benchmark_pair *pair,
+                    const struct quantity *const sides[SIDE_COUNT])
 {
     const struct quantity *base = sides[SIDE_BASE], *new = sides[SIDE_NEW];
     const struct metric_info *info = base ? &base->info : &new->info;
-    struct comparison_row row = {.verdict = VERDICT_MISSING};
+    struct comparison_row row = {.verdict = VERDICT_MISSING, .worst = INFINITY};
     row.change = row.ci[0] = row.ci[1] = row.confidence = row.p = row.p_adjusted = NAN;
-    gate_rules_apply(builder->rules, info, &row);
-
-    /* Without a PMU, the default events would make every comparison's verdict `missing`. */
+    gate_rules_apply(builder->rules, pair->sides, info, &row);
     bool demanded = row.gating && builder->rules->metrics.count;
-    bool shown = quantity_has_value(base) || quantity_has_value(new) || demanded;
-    intern_add(shown ? &builder->shown : &builder->uncounted, info->key, strlen(info->key));
-    if (!shown)
+    if (!demanded && row_pass_over(builder->comparison, pair, sides))
         return;
 
-    row.benchmark = xstrdup(title);
+    intern_add(&builder->shown, info->key, strlen(info->key));
+    row.benchmark = xstrdup(pair->title);
     row.metric = xstrdup(info->key);
     for (int side = 0; side < SIDE_COUNT; side++) {
         bool counted = quantity_has_value(sides[side]);
@@ -163,39 +121,126 @@ static void row_add(struct row_builder *builder, const struct benchmark *const p
     }
     if (quantity_has_value(base) && quantity_has_value(new)) {
         row.verdict = VERDICT_INCONCLUSIVE;
-        row.note = mismatch_explain(base, new);
+        row.note = pair->refusal ? xstrdup(pair->refusal) : quantity_mismatch(base, new);
         if (text_equal(base->info.unit, new->info.unit))
             row.change = verdict_change(base->values.mean, new->values.mean);
         if (!row.note)
-            *array_push(&builder->evidence) =
-                evidence_make(builder->comparison->rows.count, base, new);
+            evidence_add(builder, pair, base, new, &row);
     } else {
         row.note = absence_explain(pair, sides);
     }
     *array_push(&builder->comparison->rows) = row;
 }
 
-void row_builder_add(struct row_builder *builder, const struct benchmark *const pair[SIDE_COUNT],
-                     const char *title)
+static bool time_is_uncounted(const struct benchmark *benchmark)
 {
-    quantity_list base = quantity_collect(pair[SIDE_BASE]), new = quantity_collect(pair[SIDE_NEW]);
+    const struct metric *time = benchmark_find_event(benchmark, METRIC_TIME);
+    return time && !metric_has_value(time);
+}
+
+/* Gives CPU time the threshold of `time`, and lets it stand in where that has no value at all. */
+static void clocks_link(struct row_builder *builder, const struct benchmark_pair *pair,
+                        struct evidence *time, struct evidence *cpu)
+{
+    struct comparison_row *rows = builder->comparison->rows.items, *cpu_row = &rows[cpu->row];
+    struct comparison_row time_row = {0};
+    gate_rules_apply(builder->rules, pair->sides,
+                     &(struct metric_info){.key = METRIC_TIME, .event = METRIC_TIME}, &time_row);
+    if (!cpu_row->gating && !gate_rules_has_threshold(builder->rules, &cpu->sides[SIDE_BASE].info))
+        cpu_row->threshold = time_row.threshold;
+    if (!cpu_row->gating && time_row.gating && time_is_uncounted(pair->sides[SIDE_BASE]) &&
+        time_is_uncounted(pair->sides[SIDE_NEW])) {
+        cpu_row->gating = true;
+        cpu_row->note = xstrdup("stands in for time, which was not measured");
+    }
+    if (!time)
+        return;
+    time->stand_in = cpu - time;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct benchmark *benchmark = pair->sides[side];
+        time->cpu_use[side] =
+            cpu_use_measure(builder->results[side], benchmark,
+                            benchmark_find_metric(benchmark, time->sides[side].info.key),
+                            benchmark_find_metric(benchmark, cpu->sides[side].info.key));
+    }
+}
+
+/* What a benchmark's rows say about each other. Its evidence starts at first. */
+static void evidence_link(struct row_builder *builder, const struct benchmark_pair *pair,
+                          size_t first)
+{
+    struct evidence *time = NULL, *cpu = NULL;
+    bool work_gates = false, work_moved = false;
+    for (size_t i = first; i < builder->evidence.count; i++) {
+        struct evidence *evidence = &builder->evidence.items[i];
+        const struct comparison_row *row = &builder->comparison->rows.items[evidence->row];
+        struct metric_traits traits = metric_traits(evidence->sides[SIDE_BASE].info.event);
+        if (traits.wall_clock && !time)
+            time = evidence;
+        if (traits.cpu_clock && !cpu)
+            cpu = evidence;
+        if (evidence->repeatable && !traits.faults && row->gating) {
+            work_gates = true;
+            work_moved |= verdict_difference_matters(row, evidence->floor);
+        }
+    }
+    for (size_t i = first; i < builder->evidence.count; i++)
+        builder->evidence.items[i].work = !work_gates  ? WORK_UNKNOWN
+                                          : work_moved ? WORK_CHANGED
+                                                       : WORK_UNCHANGED;
+    if (cpu)
+        clocks_link(builder, pair, time, cpu);
+}
+
+void row_builder_add(struct row_builder *builder, const struct benchmark_pair *pair)
+{
+    quantity_list base = quantity_collect(pair->sides[SIDE_BASE]);
+    quantity_list new = quantity_collect(pair->sides[SIDE_NEW]);
+    size_t first = builder->evidence.count;
     ARRAY_EACH (quantity, &base)
-        row_add(builder, pair, title,
+        row_add(builder, pair,
                 (const struct quantity *[]){quantity, quantity_pair(&new, quantity)});
     ARRAY_EACH (quantity, &new)
-        if (!quantity->paired)
-            row_add(builder, pair, title, (const struct quantity *[]){NULL, quantity});
+        if (!quantity_pair(&base, quantity))
+            row_add(builder, pair, (const struct quantity *[]){NULL, quantity});
+    evidence_link(builder, pair, first);
     array_free(&base);
     array_free(&new);
 }
 
-void row_builder_finish(struct row_builder *builder)
+static bool row_is_suspect(const struct comparison_row *row, const struct evidence *evidence)
 {
-    verdict_judge(builder->comparison, builder->evidence.items, builder->evidence.count);
-    ARRAY_EACH (key, &builder->uncounted.keys)
-        if (intern_find(&builder->shown, key->bytes, key->size) == INTERN_NONE)
-            pair_list_set(&builder->comparison->uncounted, key->bytes, "");
+    const struct quantity *base = &evidence->sides[SIDE_BASE];
+    if (!row->gating || row->basis != BASIS_NONE || evidence->work != WORK_UNKNOWN ||
+        evidence->repeatable || !verdict_difference_matters(row, evidence->floor))
+        return false;
+    bool is_short =
+        text_equal(base->info.unit, "ns") && base->values.mean * base->least_ops < SHORT_RUN_NS;
+    double rise = row->higher_is_better ? -row->change : row->change;
+    return !(rise <= (is_short ? SUSPECT_CHANGE_SHORT : SUSPECT_CHANGE));
+}
+
+/* A metric that has a row in some benchmark is not listed as uncounted. */
+static void uncounted_prune(pair_list *uncounted, const struct intern *shown)
+{
+    pair_list all = *uncounted;
+    *uncounted = (pair_list){0};
+    ARRAY_EACH (metric, &all)
+        if (intern_find(shown, metric->key, strlen(metric->key)) == INTERN_NONE)
+            pair_list_set(uncounted, metric->key, metric->value);
+    pair_list_free(&all);
+}
+
+const struct comparison_row *row_builder_finish(struct row_builder *builder, double alpha)
+{
+    struct comparison *comparison = builder->comparison;
+    verdict_judge(comparison, builder->evidence.items, builder->evidence.count, alpha);
+    const struct comparison_row *suspect = NULL;
+    ARRAY_EACH (evidence, &builder->evidence)
+        if (!suspect && row_is_suspect(&comparison->rows.items[evidence->row], evidence))
+            suspect = &comparison->rows.items[evidence->row];
+    uncounted_prune(&comparison->uncounted, &builder->shown);
     array_free(&builder->evidence);
     intern_free(&builder->shown);
-    intern_free(&builder->uncounted);
+    return suspect;
 }

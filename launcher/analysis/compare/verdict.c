@@ -1,12 +1,26 @@
 #include "analysis/compare/verdict.h"
 
-#include <math.h>
+#include <string.h>
+#include <sys/param.h>
 
-enum { TEST_RUNS_MIN = 3, ADVISED_RUNS_MAX = 1000 };
+enum { ADVISED_RUNS_MAX = 1000 };
 
 /* Values pass through decimal text and through division by their operations. What differs by less
  * than this share is equal, so that 102 against 100 does not exceed a threshold of 2%. */
 static const double ROUNDING = 1e-13;
+static const double ADVISED_THRESHOLD_MAX = 0.5;
+/* With the same work in one run a side, it is more likely the machine that changed than the code.
+ */
+static const double ASSUMED_WITH_SAME_WORK = 0.25;
+
+/* A row on its way to a verdict. */
+struct trial {
+    struct comparison_row *row;
+    const struct evidence *evidence;
+    struct suite_noise suite;
+    struct change_test test;
+    bool pending; /* it has a test and awaits its level */
+};
 
 double verdict_change(double base, double new)
 {
@@ -21,9 +35,14 @@ static double row_difference(const struct comparison_row *row)
 }
 
 /* The greatest difference that does not matter, in the metric's unit. */
-static double row_allowance(const struct comparison_row *row)
+static double row_allowance(const struct comparison_row *row, double floor)
 {
-    return (row->threshold + ROUNDING) * fabs(row->sides[SIDE_BASE].mean);
+    return fmax((row->threshold + ROUNDING) * fabs(row->sides[SIDE_BASE].mean), floor * (1 + 1e-9));
+}
+
+bool verdict_difference_matters(const struct comparison_row *row, double floor)
+{
+    return fabs(row_difference(row)) > row_allowance(row, floor);
 }
 
 static enum verdict row_direction(const struct comparison_row *row)
@@ -32,120 +51,230 @@ static enum verdict row_direction(const struct comparison_row *row)
                                                               : VERDICT_REGRESSED;
 }
 
-static bool moments_constant(const struct moments *moments)
+static size_t fewest_runs(const struct evidence *evidence)
 {
-    return sqrt(moments_variance(moments)) <= ROUNDING * fabs(moments->mean);
+    return MIN(quantity_runs(&evidence->sides[SIDE_BASE]),
+               quantity_runs(&evidence->sides[SIDE_NEW]));
 }
 
-static void row_judge_exact(struct comparison_row *row)
+static bool is_constant(const struct quantity *side)
 {
-    row->basis = BASIS_EXACT;
-    row->ci[0] = row->ci[1] = row->change;
-    bool matters = fabs(row_difference(row)) > row_allowance(row);
-    row->verdict = matters ? row_direction(row) : VERDICT_UNCHANGED;
+    return sqrt(moments_variance(&side->values)) <= ROUNDING * fabs(side->values.mean);
 }
 
-static void row_judge_few(struct comparison_row *row, const struct evidence *evidence)
+/* Joins the text, which it frees, to the row's note. */
+static void note_add(struct comparison_row *row, char *text)
 {
-    if (!evidence->repeatable) {
-        row->note = xasprintf("not judged: needs %d runs a side or more", TEST_RUNS_MIN);
+    char *note = row->note ? xasprintf("%s; %s", row->note, text) : xstrdup(text);
+    free(row->note);
+    free(text);
+    row->note = note;
+}
+
+static void threshold_judge(struct comparison_row *row, double floor, enum basis basis)
+{
+    row->basis = basis;
+    row->verdict = verdict_difference_matters(row, floor) ? row_direction(row) : VERDICT_UNCHANGED;
+    row->worst =
+        isnan(row->change) ? 0 : fmax(0, row->higher_is_better ? -row->change : row->change);
+    if (basis == BASIS_EXACT)
+        row->ci[0] = row->ci[1] = row->change;
+    if (row->verdict == VERDICT_UNCHANGED && verdict_difference_matters(row, 0))
+        note_add(row, xstrdup("too small to matter"));
+}
+
+/* A cost that comes once in a run reads as less per operation when the run has more of them. */
+static bool operations_explain(const struct comparison_row *row, const struct evidence *evidence)
+{
+    const struct quantity *base = &evidence->sides[SIDE_BASE], *new = &evidence->sides[SIDE_NEW];
+    double expected = base->values.mean * base->least_ops / new->least_ops;
+    return fmax(base->values.mean, new->values.mean) < 1 &&
+           verdict_difference_matters(row, evidence->floor) &&
+           fabs(new->values.mean - expected) <= fmax(row->threshold * expected, evidence->floor);
+}
+
+static void repeatable_judge(struct comparison_row *row, const struct evidence *evidence)
+{
+    if (operations_explain(row, evidence)) {
+        note_add(row,
+                 xstrdup("not judged: the runs' totals agree, and only their operations differ"));
         return;
     }
-    double distance = fabs(row_difference(row));
-    bool matters = distance > row_allowance(row);
-    bool wobbles = matters && distance <= evidence->wobble * (1 + 1e-9);
-    if (wobbles && evidence->wobble_unsure) {
-        row->note = xasprintf("not judged: needs %d runs a side, since the file does not tell how "
-                              "many faults a run had",
-                              TEST_RUNS_MIN);
+    threshold_judge(row, evidence->floor, BASIS_THRESHOLD);
+    bool estimated = evidence->sides[SIDE_BASE].info.status == METRIC_ESTIMATED ||
+                     evidence->sides[SIDE_NEW].info.status == METRIC_ESTIMATED;
+    note_add(row, xasprintf("judged by the threshold alone%s: fewer than %d runs a side",
+                            estimated ? ", though its counts are estimates" : "", TEST_RUNS_MIN));
+}
+
+/* Judges the row if that takes no test, and otherwise leaves it pending. */
+static void trial_begin(struct trial *trial)
+{
+    struct comparison_row *row = trial->row;
+    const struct evidence *evidence = trial->evidence;
+    const struct quantity *base = &evidence->sides[SIDE_BASE], *new = &evidence->sides[SIDE_NEW];
+    bool few = fewest_runs(evidence) < TEST_RUNS_MIN;
+    bool constant = !few && is_constant(base) && is_constant(new);
+    if (few && evidence->repeatable) {
+        repeatable_judge(row, evidence);
         return;
     }
-    row->basis = BASIS_THRESHOLD;
-    row->verdict = matters && !wobbles ? row_direction(row) : VERDICT_UNCHANGED;
-    const char *caveat = evidence->estimated ? ", though its counts are estimates" : "";
-    if (wobbles)
-        row->note = xasprintf("judged by the threshold alone%s: within %d faults a run", caveat,
-                              FAULT_WOBBLE);
+    if (fmax(fabs(base->values.mean), fabs(new->values.mean)) < evidence->floor) {
+        threshold_judge(row, evidence->floor, constant ? BASIS_EXACT : BASIS_THRESHOLD);
+        return;
+    }
+    if (!change_is_testable(evidence->sides)) {
+        note_add(row, xasprintf("not judged: one value a side shows no noise; it needs %d runs a "
+                                "side, or several windows",
+                                TEST_RUNS_MIN));
+        return;
+    }
+    if (evidence->work == WORK_UNCHANGED && fewest_runs(evidence) == 1)
+        trial->suite.assumed = ASSUMED_WITH_SAME_WORK;
+    trial->test = change_test_make(evidence->sides, &trial->suite);
+    change_test_discount(&trial->test, cpu_use_waiting_log(evidence->cpu_use));
+    bool certain = sqrt(trial->test.spread.variance) <= ROUNDING;
+    if (certain || (constant && evidence->repeatable))
+        threshold_judge(row, evidence->floor, few ? BASIS_THRESHOLD : BASIS_EXACT);
+    else if (isnan(change_test_p(&trial->test)))
+        note_add(row, xstrdup("not judged: its values are too large for a test"));
     else
-        row->note = xasprintf("judged by the threshold alone%s: fewer than %d runs a side", caveat,
-                              TEST_RUNS_MIN);
+        trial->pending = true;
 }
 
-/* A change beyond the threshold is settled once its interval leaves out 0, a smaller one once its
- * interval fits within the threshold. */
-static char *row_advice(const struct comparison_row *row, const struct evidence *evidence,
-                        double level)
+static char *advice_make(const struct trial *trial, double level)
 {
-    double distance = fabs(row_difference(row)), allowance = row_allowance(row);
-    double room = distance > allowance ? distance : allowance - distance;
-    const struct moments *base = &evidence->sides[SIDE_BASE], *new = &evidence->sides[SIDE_NEW];
-    size_t runs = welch_count_needed(base, new, level, room, ADVISED_RUNS_MAX);
+    const struct comparison_row *row = trial->row;
+    if (row->basis == BASIS_ASSUMED)
+        return xasprintf("to settle it: %d runs a side or more", TEST_RUNS_MIN);
+    size_t runs = change_test_runs_needed(&trial->test, row->sides[SIDE_BASE].mean,
+                                          row_allowance(row, trial->evidence->floor), level,
+                                          ADVISED_RUNS_MAX);
+    runs = runs ? MAX(runs, fewest_runs(trial->evidence) + 1) : 0;
     char *remedy = runs ? xasprintf("about %zu runs a side", runs) : xstrdup("less noise");
     double reach = fmax(fabs(row->ci[0]), fabs(row->ci[1]));
-    char *advice = isfinite(reach) ? xasprintf("to settle it: %s, or a threshold of %.1f%%", remedy,
-                                               ceil(reach * 1000) / 10)
-                                   : xasprintf("to settle it: %s", remedy);
+    char *advice = reach <= ADVISED_THRESHOLD_MAX
+                       ? xasprintf("to settle it: %s, or a threshold of %.1f%%", remedy,
+                                   ceil(reach * 1000) / 10)
+                       : xasprintf("to settle it: %s", remedy);
     free(remedy);
     return advice;
 }
 
-/* The interval has the level that Holm's procedure held the row against, so that it leaves out 0
- * exactly when the test rejects. */
-static void row_judge_tested(struct comparison_row *row, const struct evidence *evidence,
-                             const struct holm_test *holm)
+/* The interval has the level that the row was held against, so that it leaves out 0 exactly when
+ * the test rejects. */
+static void trial_conclude(struct trial *trial, const struct holm_test *holm)
 {
-    struct welch test = welch_test(&evidence->sides[SIDE_BASE], &evidence->sides[SIDE_NEW]);
-    double margin = welch_margin(&test, holm->level), distance = fabs(test.difference);
-    double base = fabs(row->sides[SIDE_BASE].mean);
-    row->basis = BASIS_TEST;
+    struct comparison_row *row = trial->row;
+    const struct evidence *evidence = trial->evidence;
+    double base = row->sides[SIDE_BASE].mean, interval[2];
+    change_test_interval(&trial->test, base, holm->level, interval);
+    if (base > 0 && row->sides[SIDE_NEW].mean >= 0)
+        interval[0] = fmax(interval[0], -base);
+    row->basis = fewest_runs(evidence) < TEST_RUNS_MIN ? BASIS_ASSUMED : BASIS_TEST;
     row->p = holm->p;
     row->p_adjusted = holm->adjusted;
-    if (base > 0) {
-        row->ci[0] = row->change - margin / base;
-        row->ci[1] = row->change + margin / base;
+    if (base != 0) {
+        row->ci[0] = interval[0] / fabs(base);
+        row->ci[1] = interval[1] / fabs(base);
         row->confidence = 1 - holm->level;
+        row->worst = fmax(0, row->higher_is_better ? -row->ci[0] : row->ci[1]);
     }
-    if (holm->rejected && distance > row_allowance(row))
+    if (row->basis == BASIS_ASSUMED)
+        note_add(row, xasprintf("fewer than %d runs a side: assumes %.0f%% of noise between runs",
+                                TEST_RUNS_MIN, trial->suite.assumed * 100));
+    else if (evidence->sides[SIDE_BASE].over_runs.count ||
+             evidence->sides[SIDE_NEW].over_runs.count)
+        note_add(row, xstrdup("judged from the file's own error, since it holds no single runs"));
+    if (holm->rejected && verdict_difference_matters(row, evidence->floor))
         row->verdict = row_direction(row);
-    else if (distance + margin <= row_allowance(row))
+    else if (fmax(-interval[0], interval[1]) <= row_allowance(row, evidence->floor))
         row->verdict = VERDICT_UNCHANGED;
     else
-        row->note = row_advice(row, evidence, holm->level);
+        note_add(row, advice_make(trial, holm->level));
+    trial->pending = false;
 }
 
-static void family_judge(struct comparison *comparison, const struct evidence *evidence,
-                         size_t count, bool gating)
+/* Returns how many tests the family has. */
+static size_t family_judge(struct trial *trials, size_t count, bool gating, double alpha)
 {
     ARRAY(struct holm_test) tests = {0};
-    for (size_t i = 0; i < count; i++) {
-        struct comparison_row *row = &comparison->rows.items[evidence[i].row];
-        const struct moments *base = &evidence[i].sides[SIDE_BASE];
-        const struct moments *new = &evidence[i].sides[SIDE_NEW];
-        if (row->gating != gating)
-            continue;
-        row->verdict = VERDICT_INCONCLUSIVE;
-        if (base->count < TEST_RUNS_MIN || new->count < TEST_RUNS_MIN) {
-            row_judge_few(row, &evidence[i]);
-            continue;
-        }
-        double p = welch_test(base, new).p;
-        if (moments_constant(base) && moments_constant(new))
-            row_judge_exact(row);
-        else if (isnan(p))
-            row->note = xstrdup("not judged: its values are too large for a test");
-        else
-            *array_push(&tests) = (struct holm_test){.p = p, .index = i};
-    }
-    holm_correct(tests.items, tests.count, comparison->alpha);
-    ARRAY_EACH (test, &tests) {
-        const struct evidence *tested = &evidence[test->index];
-        row_judge_tested(&comparison->rows.items[tested->row], tested, test);
-    }
+    for (size_t i = 0; i < count; i++)
+        if (trials[i].pending && trials[i].row->gating == gating)
+            *array_push(&tests) = (struct holm_test){change_test_p(&trials[i].test), .index = i};
+    holm_correct(tests.items, tests.count, alpha);
+    ARRAY_EACH (test, &tests)
+        trial_conclude(&trials[test->index], test);
+    size_t test_count = tests.count;
     array_free(&tests);
+    return test_count;
 }
 
-void verdict_judge(struct comparison *comparison, const struct evidence *evidence, size_t count)
+/* Lets CPU time gate where `time` is undecided. The stand-ins are a second chance for a false
+ * alarm, so each is held against half the strictest level of the gating tests. */
+static void stand_in_judge(struct trial *time, struct trial *cpu, size_t gating_tests, double alpha)
 {
-    family_judge(comparison, evidence, count, true);
-    family_judge(comparison, evidence, count, false);
+    if (!time->row->gating || time->row->verdict != VERDICT_INCONCLUSIVE || cpu->row->gating ||
+        !comparison_row_tested(time->row) || !cpu_use_is_bound(time->evidence->cpu_use))
+        return;
+    if (cpu->pending) {
+        double p = change_test_p(&cpu->test), factor = 2 * (double)gating_tests;
+        trial_conclude(cpu, &(struct holm_test){.p = p,
+                                                .adjusted = fmin(1, p * factor),
+                                                .level = alpha / factor,
+                                                .rejected = p <= alpha / factor});
+    }
+    /* CPU time that surely rose by more than `time` can have was spent beside the work. */
+    if (cpu->row->verdict == VERDICT_INCONCLUSIVE || cpu->row->ci[0] > time->row->ci[1])
+        return;
+    cpu->row->gating = true;
+    note_add(cpu->row, xasprintf("stands in for %s, which is too noisy", time->row->metric));
+    time->row->gating = cpu->row->verdict != VERDICT_REGRESSED &&
+                        !cpu_use_is_equal(time->evidence->cpu_use, time->row->threshold);
+}
+
+static const char *trial_event(const struct trial *trial)
+{
+    return trial->evidence->sides[SIDE_BASE].info.event;
+}
+
+static int event_order(const void *a, const void *b)
+{
+    return strcmp(trial_event(*(struct trial *const *)a), trial_event(*(struct trial *const *)b));
+}
+
+/* The suite of a row is the rows of the same event. */
+static void suites_measure(struct trial *trials, size_t count)
+{
+    struct trial **sorted = xcalloc(count, sizeof(void *));
+    const struct quantity **rows = xcalloc(count, sizeof(void *));
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &trials[i];
+    qsort(sorted, count, sizeof(void *), event_order);
+    for (size_t first = 0, end = 0; first < count;) {
+        for (; end < count && event_order(&sorted[first], &sorted[end]) == 0; end++)
+            rows[end] = sorted[end]->evidence->sides;
+        struct suite_noise suite = suite_noise_measure(rows + first, end - first);
+        while (first < end)
+            sorted[first++]->suite = suite;
+    }
+    free(sorted);
+    free(rows);
+}
+
+void verdict_judge(struct comparison *comparison, const struct evidence *evidence, size_t count,
+                   double alpha)
+{
+    struct trial *trials = xcalloc(count, sizeof *trials);
+    for (size_t i = 0; i < count; i++)
+        trials[i] = (struct trial){&comparison->rows.items[evidence[i].row], &evidence[i]};
+    suites_measure(trials, count);
+    for (size_t i = 0; i < count; i++)
+        trial_begin(&trials[i]);
+    size_t gating_tests = family_judge(trials, count, true, alpha);
+    for (size_t i = 0; i < count; i++)
+        if (evidence[i].stand_in)
+            stand_in_judge(&trials[i], &trials[i] + evidence[i].stand_in, gating_tests, alpha);
+    family_judge(trials, count, false, alpha);
+    free(trials);
 }

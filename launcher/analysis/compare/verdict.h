@@ -1,24 +1,32 @@
 /* From the runs of a comparison's rows to their verdicts. */
 #pragma once
 
-#include "analysis/statistics.h"
-#include "model/comparison.h"
+#include "analysis/compare/change_test.h"
+#include "analysis/compare/cpu_use.h"
+
+/* What a benchmark's gating counts of instructions or calls say. */
+enum work { WORK_UNKNOWN, WORK_UNCHANGED, WORK_CHANGED };
 
 /* What is known of a row whose sides can be compared. */
 struct evidence {
     size_t row; /* its index in the comparison */
-    struct moments sides[SIDE_COUNT];
-    bool repeatable, estimated;
-    double wobble;      /* per operation: without a test, a difference up to this does not count */
-    bool wobble_unsure; /* the operations are unknown, so it may be far less */
-};
+    struct quantity sides[SIDE_COUNT];
+    bool repeatable;
+    double floor; /* per operation: a difference up to this is too small to matter */
+    enum work work;
 
-/* Page faults differ by up to so many between two runs of the same work. */
-enum { FAULT_WOBBLE = 16 };
+    /* For `time`: the benchmark's CPU time, at that distance in the list; else 0. */
+    ptrdiff_t stand_in;
+    struct cpu_use cpu_use[SIDE_COUNT];
+};
 
 /* new / base - 1, or NAN from a base of 0. */
 double verdict_change(double base, double new);
 
-/* Sets each row's verdict, basis, interval, p-values and note. The gating rows share the
- * comparison's alpha, and so do the others among themselves. */
-void verdict_judge(struct comparison *comparison, const struct evidence *evidence, size_t count);
+/* Whether the row's sides differ by more than its threshold and than the floor. */
+bool verdict_difference_matters(const struct comparison_row *row, double floor);
+
+/* Sets each row's verdict, basis, interval, p-values and note. The gating rows share alpha, and so
+ * do the others among themselves. */
+void verdict_judge(struct comparison *comparison, const struct evidence *evidence, size_t count,
+                   double alpha);

@@ -60,10 +60,16 @@ def test_output_is_checked_before_anything_runs(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_misspelt_metric_does_not_lose_the_measurement():
-    output, errors = live("true", "true", "-r3", "--metrics=tmie", "--format=json", status=2)
-    assert "did you mean 'time'" in errors
-    assert json.loads(output)["rows"][0]["runs"] == [3, 3]
+@pytest.mark.parametrize("option", ["--metrics=tmie", "--threshold=tmie=5"])
+def test_misspelt_metric_is_refused_before_anything_runs(tmp_path, option):
+    assert "did you mean 'time'" in live("touch ran", "true", option, cwd=tmp_path, status=2)[1]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_ratio_can_gate():
+    options = ["-r3", "--metrics=cpus-used,faults", "--threshold=900", "--format=json"]
+    rows = json.loads(live("true", "true", *options)[0])["rows"]
+    assert [each["metric"] for each in rows if each["gating"]] == ["page-faults", "cpus-used"]
 
 
 def example_commands(name):

@@ -3,30 +3,12 @@
 import json
 
 import pytest
+from helpers.comparing import row, verdicts
 from helpers.programs import ROOT, perfwrap
 from helpers.results import UNSUPPORTED, around, bench, metric, result, save_pair
 from helpers.samples import sample
 
 STEADY = {"time": around(100)}
-
-
-@pytest.fixture
-def judge(tmp_path):
-    def run(base, new, *options, status=0):
-        files = save_pair(tmp_path, base, new)
-        done = perfwrap("compare", *files, "--format=json", *options, status=status)
-        return {**json.loads(done.stdout), "stderr": done.stderr}
-
-    return run
-
-
-def row(comparison, name):
-    (found,) = (each for each in comparison["rows"] if each["metric"] == name)
-    return found
-
-
-def verdicts(comparison, key="metric"):
-    return {each[key]: each["verdict"] for each in comparison["rows"]}
 
 
 @pytest.mark.parametrize(
@@ -55,18 +37,12 @@ def test_verdict(judge, base, new, verdict, basis):
     assert only["ci"][0] <= only["change"] <= only["ci"][1]
 
 
-def test_windows_are_not_samples(judge):
-    def one_run(mean):
-        time = metric("time", [mean], 10000, samples=[around(mean)])
-        return bench("parse", {"time": time}, ops=10000, window_ops=[[1000] * 10])
-
-    assert row(judge(one_run(100), one_run(200), status=2), "time")["basis"] == "none"
-
-
 def test_runs_that_did_not_measure_a_metric_do_not_count(judge):
-    comparison = judge({**STEADY, "cycles": [5, 5] + [None] * 8}, {**STEADY, "cycles": [9] * 10})
-    assert row(comparison, "cycles")["runs"] == [2, 10]
-    assert verdicts(comparison) == {"time": "unchanged", "cycles": "inconclusive"}
+    comparison = judge({**STEADY, "cycles": [5, 5] + [None] * 8}, {**STEADY, "cycles": [5] * 10})
+    assert (row(comparison, "cycles")["runs"], row(comparison, "cycles")["basis"]) == (
+        [2, 10],
+        "assumed",
+    )
 
 
 @pytest.mark.parametrize(
@@ -93,16 +69,11 @@ def test_base_of_zero(judge, new, verdict):
         ("page-faults", [5000], [5050], 1, "unchanged"),
     ],
 )
-def test_few_runs_judge_only_repeatable_metrics(judge, event, base, new, ops, verdict):
-    comparison = judge(
-        bench("parse", {event: base, "time": [1] * len(base)}, ops=ops),
-        bench("parse", {event: new, "time": [9] * len(new)}, ops=ops),
-        status=int(verdict == "regressed"),
-    )
-    assert verdicts(comparison) == {event: verdict, "time": "inconclusive"}
-    assert "threshold alone" in row(comparison, event)["note"]
-    assert row(comparison, event)["ci"] is None
-    assert "3 runs" in row(comparison, "time")["note"]
+def test_few_runs_judge_repeatable_metrics_by_the_threshold(judge, event, base, new, ops, verdict):
+    sides = (bench("parse", {event: values}, ops=ops) for values in (base, new))
+    (only,) = judge(*sides, status=int(verdict == "regressed"))["rows"]
+    assert (only["verdict"], only["basis"], only["ci"]) == (verdict, "threshold", None)
+    assert "threshold alone" in only["note"]
 
 
 @pytest.mark.parametrize(
@@ -112,7 +83,6 @@ def test_few_runs_judge_only_repeatable_metrics(judge, event, base, new, ops, ve
         (bench("parse", {"cycles": metric("cycles", around(200), source="perf stat")}), "source"),
         (bench("parse", {"cycles": metric("cycles", around(200), unit="Joules")}), "unit"),
         (bench("parse", {"cycles": around(200)}, scope="thread"), "scope"),
-        (bench("parse", {"cycles": [200, 200]}), "3 runs"),
         (bench("parse", {"cycles": UNSUPPORTED}), "no value in new: this machine has no PMU"),
         (bench("parse", {"branches": around(200)}), "not measured in new"),
         (bench("other", {"cycles": around(200)}), "no benchmark in common"),

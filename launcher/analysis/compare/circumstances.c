@@ -1,0 +1,60 @@
+#include "analysis/compare/circumstances.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+void circumstances_compare(const struct result *const sides[SIDE_COUNT], string_list *warnings)
+{
+    const struct host *base = &sides[SIDE_BASE]->host, *new = &sides[SIDE_NEW]->host;
+    char *base_cpus = base->cpus ? xasprintf("%ld", base->cpus) : NULL;
+    char *new_cpus = new->cpus ? xasprintf("%ld", new->cpus) : NULL;
+    const struct {
+        const char *what, *base, *new;
+    } facts[] = {
+        {"CPUs", base->cpu, new->cpu},
+        {"numbers of CPUs", base_cpus, new_cpus},
+        {"architectures", base->arch, new->arch},
+        {"kernels", base->kernel, new->kernel},
+        {"runtimes", base->runtime, new->runtime},
+    };
+    string_list differences = {0};
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (facts[i].base && facts[i].new && !text_equal(facts[i].base, facts[i].new))
+            string_list_addf(&differences, "different %s ('%s' and '%s')", facts[i].what,
+                             facts[i].base, facts[i].new);
+    char *joined = string_list_take_joined(&differences, " and ");
+    if (*joined)
+        string_list_addf(warnings,
+                         "base and new ran on %s, which can explain a change; measure both on "
+                         "one machine and one runtime",
+                         joined);
+    free(joined);
+    free(base_cpus);
+    free(new_cpus);
+}
+
+/* The programs may also stand in a shell's command line. */
+static bool command_is_managed(const string_list *command)
+{
+    static const char *const programs[] = {"java", "mvn",  "mvnw",  "gradle", "gradlew", "sbt",
+                                           "node", "npm",  "deno",  "bun",    "dotnet",  "mono",
+                                           "go",   "pypy", "pypy3", "ruby",   "julia"};
+    char *line = string_list_join(command, " ");
+    bool found = false;
+    for (char *rest = line, *word; (word = strsep(&rest, " ;&|("));)
+        for (size_t i = 0; i < COUNT_OF(programs); i++)
+            found |= text_equal(basename(word), programs[i]);
+    free(line);
+    return found;
+}
+
+bool result_is_managed(const struct result *result)
+{
+    ARRAY_EACH (benchmark, &result->benchmarks)
+        ARRAY_EACH (metric, &(*benchmark)->metrics)
+            if (text_equal(metric->info.source, "JMH"))
+                return true;
+    return (result->host.runtime && strstr(result->host.runtime, "VM")) ||
+           command_is_managed(&result->command);
+}

@@ -1,0 +1,26 @@
+/* How much of a benchmark's time is work on a CPU, which tells whether CPU time can speak for it.
+ */
+#pragma once
+
+#include "model/comparison.h"
+#include "model/result.h"
+
+struct cpu_use {
+    double threads; /* on a CPU or waiting for one, on average; NAN without both clocks */
+    double queued;  /* the share of that which waited; NAN where that is unknown and left out */
+};
+
+/* Either metric may be NULL. */
+struct cpu_use cpu_use_measure(const struct result *result, const struct benchmark *benchmark,
+                               const struct metric *time, const struct metric *cpu_time);
+
+/* Whether both sides are CPU-bound, and the new one does not use more threads at a time. */
+bool cpu_use_is_bound(const struct cpu_use sides[SIDE_COUNT]);
+
+/* Whether, up to that share, the time of both sides is the same multiple of their CPU time and
+ * their waiting for a CPU. Then no change hides in sleep. */
+bool cpu_use_is_equal(const struct cpu_use sides[SIDE_COUNT], double share);
+
+/* The logarithm of the factor by which waiting for a CPU prolonged the new side more than the base;
+ * 0 where there was little waiting, or the work is not CPU-bound. */
+double cpu_use_waiting_log(const struct cpu_use sides[SIDE_COUNT]);

@@ -1,0 +1,107 @@
+#include "analysis/compare/quantity.h"
+
+#include "base/text.h"
+
+static void value_add(struct quantity *quantity, double value)
+{
+    moments_add(&quantity->values, value);
+    moments_add(&quantity->logs, value > 0 ? log(value) : NAN);
+}
+
+/* The variance of the logarithm of a run's value, as far as its windows or its file tell. */
+static struct spread run_spread(struct quantity *quantity, const struct metric_run *run,
+                                size_t window_count, double value)
+{
+    struct moments values = {0}, logs = {0};
+    for (size_t i = 0; run->samples && i < window_count; i++) {
+        moments_add(&values, run->samples[i]);
+        moments_add(&logs, run->samples[i] > 0 ? log(run->samples[i]) : NAN);
+    }
+    bool positive = logs.count && logs.count == values.count;
+    moments_add(&quantity->window_logs, positive ? logs.mean : value > 0 ? log(value) : NAN);
+    if (run->error.count)
+        return (struct spread){run->error.share * run->error.share, run->error.count - 1};
+    if (values.count < 2)
+        return (struct spread){0};
+    double variance = positive           ? moments_variance(&logs)
+                      : values.mean != 0 ? moments_variance(&values) / values.mean / values.mean
+                                         : 0;
+    return (struct spread){variance / (double)values.count, (double)values.count - 1};
+}
+
+static struct quantity metric_quantity(const struct benchmark *benchmark,
+                                       const struct metric *metric)
+{
+    struct quantity quantity = {metric->info, benchmark->scope, .least_ops = INFINITY};
+    struct moments within = {0};
+    for (size_t i = 0; metric_has_value(metric) && i < benchmark->runs.count; i++) {
+        const struct metric_run *run = &metric->runs.items[i];
+        double value = benchmark_per_op(benchmark, metric, i);
+        if (!isfinite(value))
+            continue;
+        value_add(&quantity, value);
+        quantity.least_ops = fmin(quantity.least_ops, benchmark_run_ops(&benchmark->runs.items[i]));
+        struct spread spread =
+            run_spread(&quantity, run, benchmark->runs.items[i].window_count, value);
+        moments_add(&within, spread.freedom ? spread.variance : NAN);
+        quantity.within.freedom += spread.freedom;
+        bool only_mean = quantity.values.count == 1 && run->error.over_runs && run->error.count > 2;
+        quantity.over_runs = only_mean ? run->error : (struct stated_error){0};
+    }
+    quantity.within.variance = within.mean;
+    return quantity;
+}
+
+static struct quantity ratio_quantity(const struct benchmark *benchmark,
+                                      const struct derived *ratio)
+{
+    const struct metric *top = &benchmark->metrics.items[ratio->top];
+    const struct metric *bottom = &benchmark->metrics.items[ratio->bottom];
+    struct quantity quantity = {.scope = benchmark->scope};
+    quantity.info = (struct metric_info){
+        .key = ratio->name,
+        .event = ratio->name,
+        .unit = "",
+        .source = top->info.source,
+        .user_only = top->info.user_only || bottom->info.user_only,
+    };
+    for (size_t run = 0; run < benchmark->runs.count; run++) {
+        double value = top->runs.items[run].total / bottom->runs.items[run].total;
+        if (isfinite(value))
+            value_add(&quantity, value);
+    }
+    quantity.window_logs = quantity.logs;
+    return quantity;
+}
+
+quantity_list quantity_collect(const struct benchmark *benchmark)
+{
+    quantity_list list = {0};
+    if (!benchmark)
+        return list;
+    ARRAY_EACH (metric, &benchmark->metrics)
+        *array_push(&list) = metric_quantity(benchmark, metric);
+    ARRAY_EACH (ratio, &benchmark->derived)
+        *array_push(&list) = ratio_quantity(benchmark, ratio);
+    return list;
+}
+
+static char *difference_note(const char *what, const char *base, const char *new)
+{
+    return xasprintf("not judged: the %s is '%s' in base and '%s' in new", what, base ? base : "",
+                     new ? new : "");
+}
+
+char *quantity_mismatch(const struct quantity *base, const struct quantity *new)
+{
+    if (!text_equal(base->info.unit, new->info.unit))
+        return difference_note("unit", base->info.unit, new->info.unit);
+    if (!text_equal(base->info.source, new->info.source))
+        return difference_note("source", base->info.source, new->info.source);
+    if (base->scope != new->scope)
+        return difference_note("scope", scope_names[base->scope], scope_names[new->scope]);
+    if (base->info.user_only != new->info.user_only)
+        return xasprintf("not judged: only %s leaves out the kernel (user_only)",
+                         new->info.user_only ? "new" : "base");
+    return NULL;
+}

@@ -1,0 +1,37 @@
+/* A metric or a ratio of one benchmark as a sample: its values per operation, run by run. */
+#pragma once
+
+#include "analysis/statistics.h"
+#include "model/result.h"
+
+struct quantity {
+    struct metric_info info; /* borrows its strings */
+    enum scope scope;
+    struct moments values;
+    struct moments logs; /* of those values that are above 0 */
+    double least_ops;    /* in a run that measured it */
+
+    /* What the windows or a file's own error tell of a run's value. */
+    struct moments window_logs;    /* of each run, the mean logarithm of its windows */
+    struct spread within;          /* of a run's logarithm; no freedom where nothing tells */
+    struct stated_error over_runs; /* where the only value is another tool's mean over runs */
+};
+
+typedef ARRAY(struct quantity) quantity_list;
+
+/* Its metrics, then its ratios; none for NULL. The caller frees the list. */
+quantity_list quantity_collect(const struct benchmark *benchmark);
+
+static inline bool quantity_has_value(const struct quantity *quantity)
+{
+    return quantity && quantity->values.count;
+}
+
+/* How many runs stand behind it. */
+static inline size_t quantity_runs(const struct quantity *quantity)
+{
+    return quantity->over_runs.count ? quantity->over_runs.count : quantity->values.count;
+}
+
+/* Why the two do not measure the same thing, or NULL. The caller frees it. */
+char *quantity_mismatch(const struct quantity *base, const struct quantity *new);
