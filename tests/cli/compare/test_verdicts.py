@@ -337,3 +337,90 @@ def test_options_without_effect_on_files_draw_a_warning(judge):
     lines = judge(STEADY, STEADY, *options)["stderr"].splitlines()
     warned = [line.split()[2] for line in lines if "only with -c" in line]
     assert warned == ["--call-graph", "--frequency", "--verbose", "--quiet", "--warmup"]
+
+
+def test_a_noisy_slowdown_of_three_runs_fails_a_large_suite(judge):
+    def suite(slow):
+        others = (bench(f"b{index}", {"time": around(100, 0.05, 3)}) for index in range(20))
+        return result(bench("slow", {"time": slow}), *others)
+
+    first = judge(suite(around(100, 0.05, 3)), suite(around(1300, 0.3, 3)), status=1)["rows"][0]
+    assert first["verdict"] == "regressed" and 0 < first["ci"][0] < 12 < first["ci"][1]
+
+
+def test_three_runs_on_one_hump_are_no_regression(judge):
+    def suite(first):
+        others = (bench(f"b{index}", {"time": [100, 130, 101]}) for index in range(19))
+        return result(bench("lucky", {"time": first}), *others)
+
+    judge({"time": [100, 100.5, 101]}, {"time": [130, 130.5, 131]}, status=1)
+    judge(suite([100, 100.5, 101]), suite([130, 130.5, 131]), status=0)
+
+
+@pytest.mark.parametrize(
+    ("base", "new"),
+    [([1, 5000, 2], [3, 1, 90000]), ([0, 0, 9], [0, 1, 0]), ([1e-300, 1, 1e100], [1, 1e-200, 5])],
+)
+def test_wild_noise_gives_a_sane_interval_and_advice(judge, base, new):
+    (only,) = judge({"time": base}, {"time": new})["rows"]
+    assert -1 <= only["ci"][0] <= only["change"] <= only["ci"][1]
+    assert "to settle it" in only["note"] and "threshold" not in only["note"]
+
+
+def test_a_metric_that_only_the_new_side_has_is_not_missing(judge):
+    new = {**STEADY, "allocations": around(3)}
+    assert verdicts(judge(STEADY, new, "--fail-on=missing")) == {"time": "unchanged"}
+    judge(STEADY, new, "--fail-on=missing", "--metrics=time,allocations", status=1)
+    judge(new, STEADY, "--fail-on=missing", status=1)
+
+
+@pytest.mark.parametrize(
+    ("option", "expected"),
+    [
+        ("--exclude=flaky", ["regressed*", "regressed*", "unchanged"]),
+        ("--exclude=fl*", ["regressed*", "regressed*", "unchanged"]),
+        ("--exclude=flaky {n=[1]}", ["regressed*", "regressed", "unchanged"]),
+        ("--benchmark-threshold=flaky=30%", ["unchanged", "unchanged", "unchanged"]),
+        ("--benchmark-threshold=flaky {n=2}=30", ["regressed", "unchanged", "unchanged"]),
+    ],
+)
+def test_one_flaky_benchmark(judge, option, expected):
+    def side(mean):
+        flaky = (bench("flaky", {"time": around(mean)}, params={"n": n}) for n in ("[1]", "2"))
+        return result(*flaky, bench("steady", STEADY))
+
+    comparison = judge(side(100), side(120), option, status=int("regressed" in expected))
+    rows = comparison["rows"]
+    assert [each["verdict"] + "*" * (not each["gating"]) for each in rows] == expected
+    assert comparison["warnings"] == []
+
+
+def test_a_misspelt_benchmark_draws_a_warning(judge):
+    assert "did you mean 'parse'" in judge(STEADY, STEADY, "--exclude=prase")["stderr"]
+
+
+@pytest.mark.parametrize(
+    ("field", "values", "words"),
+    [
+        ("cpus", (2, 4), "numbers of CPUs ('2' and '4')"),
+        ("kernel", ("6.1", "6.8"), "kernels"),
+        ("arch", ("x86_64", "aarch64"), "architectures"),
+        ("runtime", ("VM 17", "VM 21"), "runtimes ('VM 17' and 'VM 21')"),
+    ],
+)
+def test_different_machines_draw_a_warning(judge, field, values, words):
+    base, new = (
+        result(bench("b", STEADY), host={field: each, "name": str(each)}) for each in values
+    )
+    assert words in judge(base, new)["stderr"]
+    assert judge(base, {**new, "host": {"name": "another"}})["stderr"] == ""
+
+
+def test_the_whole_process_of_a_timed_harness_is_refused(judge):
+    def side(**fields):
+        return result(bench("b", STEADY, **fields), timed_harness="Go")
+
+    whole = side(edges="process", ops_source="default")
+    assert "fixed time" in judge(whole, whole, status=2)["stderr"]
+    judge(side(), side())
+    judge(*[side(edges="process", ops_source="event")] * 2)
