@@ -1,5 +1,7 @@
-/* Means, quantiles, Student's t distribution and Holm's correction. */
+/* Means, quantiles, spreads and Holm's correction. */
 #pragma once
+
+#include "base/student.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -19,12 +21,6 @@ double moments_variance(const struct moments *moments);
 
 /* Half the width of the mean's 95% interval; NAN for fewer than two values. */
 double moments_margin(const struct moments *moments);
-
-/* The probability that Student's t with that many degrees of freedom lies outside [-t, t]. */
-double student_tail(double t, double freedom);
-
-/* The inverse of student_tail, for a tail in (0, 1): 0.05 gives the 97.5% quantile. */
-double student_critical(double tail, double freedom);
 
 /* An estimated variance, and the degrees of freedom of that estimate. */
 struct spread {

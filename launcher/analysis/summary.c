@@ -94,6 +94,16 @@ static void metric_summarise(const struct benchmark *benchmark, struct metric *m
     }
 }
 
+/* How the two vary together is unknown, but the error of a sum is at most the sum of the errors. */
+static struct stated_error errors_add(const struct metric_run *a, const struct metric_run *b)
+{
+    if (!a->error.count || a->error.count != b->error.count || !(a->total > 0 && b->total > 0))
+        return (struct stated_error){0};
+    double error = a->error.share * a->total + b->error.share * b->total;
+    return (struct stated_error){error / (a->total + b->total), a->error.count,
+                                 a->error.over_runs && b->error.over_runs};
+}
+
 static void sum_fill(const struct benchmark *benchmark, struct metric *sum,
                      const struct metric *user, const struct metric *kernel)
 {
@@ -105,6 +115,7 @@ static void sum_fill(const struct benchmark *benchmark, struct metric *sum,
         const struct metric_run *u = &user->runs.items[i], *k = &kernel->runs.items[i];
         struct metric_run *run = &sum->runs.items[i];
         *run = (struct metric_run){u->total + k->total, u->low + k->low, u->high + k->high};
+        run->error = errors_add(u, k);
         if (!u->samples || !k->samples)
             continue;
         size_t windows = benchmark->runs.items[i].window_count;

@@ -15,6 +15,7 @@ struct import {
     const char *name; /* of the file */
     struct result *result;
 
+    const struct count_run *run;
     struct window_rules rules;
     struct run_setup setup;
     struct run_analysis *analysis;
@@ -36,6 +37,7 @@ static void import_begin(void *context, const struct count_run *run)
     free(import->benchmark);
     import->benchmark = xstrdup(run->command ? run->command : BENCHMARK_IMPORTED);
     text_cut(import->benchmark, NAME_MAX_BYTES);
+    import->run = run;
     import->rules = *import->given;
     if (!import->rules.name)
         import->rules.name = import->benchmark;
@@ -55,7 +57,17 @@ static void import_interval(void *context, const struct interval *interval)
     run_analysis_interval(import->analysis, interval);
 }
 
-/* A file can lack the elapsed time, and the share for which an unscaled count was running. */
+/* The file's error is that of the whole value, so a clipped or filtered one has none. */
+static void error_keep(const struct import *import, struct metric *metric,
+                       struct stated_error error)
+{
+    if (metric && metric->runs.count && !rules_clip(import->given) && !(metric->filtered > 0) &&
+        array_last(&metric->runs)->total > 0)
+        array_last(&metric->runs)->error = error;
+}
+
+/* A file can state errors. It can lack the elapsed time, and the share for which an unscaled count
+ * was running. */
 static void import_annotate(const struct import *import)
 {
     const struct benchmark *benchmark =
@@ -65,11 +77,13 @@ static void import_annotate(const struct import *import)
     struct metric *time = benchmark_find_metric(benchmark, METRIC_TIME);
     if (time && !metric_has_value(time) && !import->end_ns)
         xreplace(&time->info.reason, "the file has none; give perf stat -I or -e duration_time");
+    error_keep(import, time, import->run->time_error);
     for (size_t i = 0; i < import->setup.channel_count; i++) {
         const struct metric_info *info = &import->setup.channels[i].info;
         struct metric *metric = benchmark_find_metric(benchmark, info->key);
         if (metric && info->status == METRIC_ESTIMATED)
             metric->running = NAN;
+        error_keep(import, metric, import->run->errors[i]);
     }
 }
 

@@ -52,7 +52,6 @@ static void heading_join(struct result *into, const struct result *from)
     text_keep_if_equal(&into->host.name, from->host.name);
     text_keep_if_equal(&into->host.kernel, from->host.kernel);
     text_keep_if_equal(&into->host.arch, from->host.arch);
-    text_keep_if_equal(&into->host.runtime, from->host.runtime);
     if (into->host.cpus != from->host.cpus)
         into->host.cpus = 0;
 }
@@ -87,11 +86,17 @@ static int rank_add(struct merger *merger, struct result *part, struct error *er
     return 0;
 }
 
+static void name_collect(string_list *names, const char *name)
+{
+    if (name && !string_list_has(names, name))
+        string_list_add(names, name);
+}
+
 int merger_add(struct merger *merger, struct result *part, const char *name, struct error *error)
 {
     struct result *into = merger->into;
-    if (part->host.cpu && !string_list_has(&merger->cpus, part->host.cpu))
-        string_list_add(&merger->cpus, part->host.cpu);
+    name_collect(&merger->cpus, part->host.cpu);
+    name_collect(&merger->runtimes, part->host.runtime);
     if (merger->part_count++)
         heading_join(into, part);
     else
@@ -104,16 +109,16 @@ int merger_add(struct merger *merger, struct result *part, const char *name, str
     return status < 0 ? error_prefix(error, "%s: ", name) : 0;
 }
 
-static void cpus_name(struct merger *merger)
+static void names_join(struct result *into, char **field, const string_list *names,
+                       const char *what)
 {
-    struct result *into = merger->into;
-    if (!merger->cpus.count)
+    if (!names->count)
         return;
-    free(into->host.cpu);
-    into->host.cpu = string_list_join(&merger->cpus, " + ");
-    if (merger->cpus.count > 1)
-        result_warn(into, "the files come from different CPUs, whose values may not agree: %s",
-                    into->host.cpu);
+    free(*field);
+    *field = string_list_join(names, " + ");
+    if (names->count > 1)
+        result_warn(into, "the files come from different %s, whose values may not agree: %s", what,
+                    *field);
 }
 
 int merger_finish(struct merger *merger, struct error *error)
@@ -129,7 +134,8 @@ int merger_finish(struct merger *merger, struct error *error)
         if (pool_runs(into, &job->result, error) < 0)
             return -1;
     }
-    cpus_name(merger);
+    names_join(into, &into->host.cpu, &merger->cpus, "CPUs");
+    names_join(into, &into->host.runtime, &merger->runtimes, "runtimes");
     return 0;
 }
 
@@ -139,4 +145,5 @@ void merger_free(struct merger *merger)
         job_free(job);
     array_free(&merger->jobs);
     string_list_free(&merger->cpus);
+    string_list_free(&merger->runtimes);
 }

@@ -10,7 +10,7 @@ struct merger {
 
     /* The rest is private. */
     ARRAY(struct job) jobs;
-    string_list cpus;
+    string_list cpus, runtimes;
     size_t part_count;
 };
 

@@ -102,6 +102,8 @@ static void values_add(const struct addition *addition, struct metric_run *into,
                                     bound_add(into->low, into->total, from->low, from->total),
                                     bound_add(into->high, into->total, from->high, from->total)};
     into->samples = samples;
+    /* One rank's error is not that of a sum or a maximum over ranks. */
+    into->error = (struct stated_error){0};
 }
 
 /* sources holds, for each metric of into, the rank's metric or NULL. */

@@ -12,6 +12,9 @@ struct count_run {
     enum scope scope;
     long cpus;           /* at least so many were counted */
     const char *command; /* or NULL */
+    /* Where the values are means over repeats: one for each channel, and the elapsed time's. */
+    const struct stated_error *errors;
+    struct stated_error time_error;
 };
 
 /* For each run in a file: begin, one interval or more, and end. An interval from 0 to 0 is a whole

@@ -8,6 +8,9 @@
 /* Past this many, CPUs and threads are still summed, but no longer told apart. */
 enum { PARTS_MAX = 4096 };
 
+/* The runs behind a mean whose file does not tell them: the fewest that compare judges. */
+enum { REPEATS_ASSUMED = 3 };
+
 /* Runtimes that were worked out from rounded rates are equal within this share. */
 #define SAME_RUNTIME 0.95
 
@@ -25,6 +28,7 @@ struct event_rows {
         struct increment increment;
         double bare_running_ns; /* of rows that tell no share */
         double cpus, shares;    /* the shares of rows that tell no time */
+        double error;           /* of the only row, where that covers all CPUs and threads */
         size_t rows, share_rows, states[ROW_UNSUPPORTED + 1];
     } sum;
 };
@@ -181,6 +185,7 @@ int count_table_add(struct count_table *table, const struct count_entry *entry, 
     }
     struct event_rows *rows = &table->events.items[id];
     sum_add(&rows->sum, &entry->count, metric_traits(rows->info.event).wall_clock);
+    rows->sum.error = entry->part == 0 && rows->sum.rows == 1 ? entry->count.error : 0;
     table->row_count++;
     table->last_event = id;
     return 0;
@@ -240,10 +245,17 @@ static double event_rows_busy_ns(const struct event_rows *rows)
     return is_clock && sum->share_rows ? sum->increment.value : sum->increment.enabled_ns;
 }
 
+static struct stated_error error_state(const struct count_table *table, double share)
+{
+    unsigned count = table->repeats ? table->repeats : REPEATS_ASSUMED;
+    return share > 0 ? (struct stated_error){share, count, true} : (struct stated_error){0};
+}
+
 static void run_begin(struct count_table *table, int64_t length_ns)
 {
     struct count_run *run = &table->run;
-    *run = (struct count_run){table->channels, 0, table->scope, 1, table->command};
+    *run = (struct count_run){table->channels, 0, table->scope, 1, table->command, table->errors};
+    run->time_error = error_state(table, table->time_error);
     ARRAY_EACH (rows, &table->events) {
         const struct interval_sum *sum = &rows->sum;
         rows->in_run = sum->rows > 0;
@@ -252,6 +264,13 @@ static void run_begin(struct count_table *table, int64_t length_ns)
         rows->supported = sum->states[ROW_UNSUPPORTED] < sum->rows;
         if (!rows->in_run)
             continue;
+        /* perf 6.1 prints the last run's count in place of the mean, and no file tells its version.
+         * So a count gets the error of a single run. */
+        struct stated_error *error = &table->errors[run->channel_count];
+        *error = error_state(table, sum->error);
+        error->share *= sqrt(error->count);
+        if (!run->time_error.count && event_name_is(rows->info.event, "duration_time"))
+            run->time_error = *error;
         struct channel *channel = &table->channels[run->channel_count++];
         *channel = (struct channel){rows->info, .prescaled = table->prescaled};
 

@@ -23,6 +23,7 @@ struct row_count {
     double running_ns; /* 0 where not told */
     double share;      /* of the time that it was counting, up to 1; NAN where not told */
     double cpus;       /* that the row sums; 0 where not told */
+    double error;      /* the standard error of a mean, as a share of it; 0 where not told */
 };
 
 struct count_line {
@@ -48,12 +49,15 @@ struct count_table {
     const struct count_sink *sink;
     enum scope scope;
     char *command;
+    unsigned repeats;  /* the runs behind each mean; 0 where not told */
+    double time_error; /* of the elapsed time, as a row's error */
 
     /* The rest is private. */
     struct intern names, parts;
     ARRAY(struct event_rows) events; /* one for each name */
     struct channel channels[EVENTS_MAX];
     struct increment increments[EVENTS_MAX];
+    struct stated_error errors[EVENTS_MAX];
     struct count_run run;
     bool running, per_thread;
     uint32_t last_event;

@@ -76,6 +76,8 @@ static int run_end(struct stat_reader *reader, struct error *error)
                                 : totals_end(reader, reader->held.count, 0, error);
     reader->in_summary = reader->under_header = false;
     xreplace(&table->command, NULL);
+    table->repeats = 0;
+    table->time_error = 0;
     table->scope = SCOPE_TREE;
     return status;
 }
@@ -135,7 +137,9 @@ static void row_remark(struct stat_reader *reader, const struct stat_line *line)
     if (line->row.count.cpus)
         table->scope = SCOPE_SYSTEM;
     if (line->repeated)
-        result_warn(table->result, "%s: the means of perf's repeats (-r) count as a single run",
+        result_warn(table->result,
+                    "%s: perf's repeats (-r) are shown as one run, since the file has only one "
+                    "value and its error",
                     table->input->name);
     struct slice pmu = {line->row.event.text, line->row.event.size < 9 ? 0 : 9};
     if ((field_is(pmu, "cpu_core/") || field_is(pmu, "cpu_atom/")) && line->row.count.share < 1)
@@ -155,6 +159,9 @@ static int row_take(struct stat_reader *reader, const struct stat_line *line, st
     struct count_entry entry;
     if (count_table_resolve(&reader->table, &line->row, &entry, error) < 0)
         return -1;
+    /* The errors of intervals do not give that of their sum. */
+    if (line->time_s)
+        entry.count.error = 0;
     return line->time_s ? count_table_add(&reader->table, &entry, error)
                         : total_add(reader, &entry, error);
 }
@@ -171,6 +178,12 @@ static int header_take(struct stat_reader *reader, const struct stat_line *line,
         return -1;
     reader->under_header = true;
     const char *subject = line->subject.text, *closing = strrchr(subject, '\'');
+    if (closing && text_starts_with(closing, "' (")) {
+        char *end;
+        unsigned long runs = strtoul(closing + strlen("' ("), &end, 10);
+        if (runs >= 2 && runs <= 1000000000 && text_starts_with(end, " runs)"))
+            reader->table.repeats = (unsigned)runs;
+    }
     if (text_starts_with(subject, "'system wide'") || text_starts_with(subject, "'CPU(s) "))
         reader->table.scope = SCOPE_SYSTEM;
     else if (subject[0] == '\'' && closing > subject + 1)
@@ -181,6 +194,12 @@ static int header_take(struct stat_reader *reader, const struct stat_line *line,
 static int elapsed_take(struct stat_reader *reader, const struct stat_line *line,
                         struct error *error)
 {
+    if (!reader->end_ns && line->row.count.error > 0) {
+        reader->table.time_error = line->row.count.error;
+        /* perf's text leaves out the error of a count that was the same in every run. */
+        ARRAY_EACH (entry, &reader->held)
+            entry->count.error = fmax(entry->count.error, STAT_ERROR_LEAST);
+    }
     if (!reader->end_ns &&
         totals_end(reader, reader->held.count, llround(line->time_s * NS_PER_S), error) < 0)
         return -1;
@@ -219,10 +238,13 @@ static int line_take(void *context, char *text, struct error *error)
     case STAT_HEADER:
         return header_take(reader, &line, error);
     case STAT_SHARE:
-        if (reader->held.count)
-            array_last(&reader->held)->count.share = line.row.count.share;
-        else if (!reader->in_summary)
+        if (reader->held.count) {
+            struct row_count *above = &array_last(&reader->held)->count;
+            above->share = fmin(above->share, line.row.count.share);
+            above->error = fmax(above->error, line.row.count.error);
+        } else if (!reader->in_summary) {
             count_table_amend(&reader->table, line.row.count.share);
+        }
         return 0;
     case STAT_ELAPSED:
         return elapsed_take(reader, &line, error);

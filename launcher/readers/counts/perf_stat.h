@@ -9,7 +9,7 @@ enum stat_kind {
     STAT_UNREADABLE, /* looks like a row */
     STAT_AMBIGUOUS,  /* a row whose subject could be read as two numbers */
     STAT_HEADER,     /* "Performance counter stats for SUBJECT" */
-    STAT_SHARE,      /* a derived metric's line, which ends with the percentage of the row above */
+    STAT_SHARE,      /* a derived metric's line, which ends with the notes of the row above */
     STAT_ELAPSED,    /* time_s is the length of the run */
 };
 
@@ -20,6 +20,9 @@ struct stat_line {
     bool repeated; /* the values are means over perf's -r */
     bool open_end; /* it could be the start of a longer line */
 };
+
+/* Half of the last digit of perf's "0.00%": an error that was rounded to 0 is at most this. */
+#define STAT_ERROR_LEAST 0.00005
 
 struct stat_form {
     const char *expected; /* describes a row, for messages */
@@ -46,6 +49,7 @@ bool stat_is_metric_group(struct slice field);
 bool stat_is_cpu_group(struct slice field);
 
 /* These fill in the line. The value comes last. */
+void stat_set_error(struct stat_line *line, struct slice percent); /* without its % */
 bool stat_set_time(struct stat_line *line, struct slice time);
 bool stat_set_part(struct stat_line *line, struct slice part, struct slice cpus);
 enum stat_kind stat_set_value(struct stat_line *line, struct slice value, enum notation notation);

@@ -73,9 +73,14 @@ static bool times_parse(struct csv_row *row, size_t at, struct stat_line *line)
 {
     const struct slice *fields = row->fields;
     bool comma = strcmp(row->dialect->separator, ",") == 0;
-    at += field_is_digits(fields[at]) && field_is_variance(fields[at + 1]);
-    line->repeated = field_is_variance(fields[at]);
-    at += line->repeated;
+    bool split = field_is_digits(fields[at]) && field_is_variance(fields[at + 1]);
+    at += split;
+    if (field_is_variance(fields[at])) {
+        char joined[NUMBER_MAX_BYTES];
+        struct slice error = {fields[at].text, fields[at].size - 1};
+        stat_set_error(line, split ? halves_join(joined, fields[at - 1], error) : error);
+        at++;
+    }
     row->split_numbers = false;
     row->notation = comma ? NOTATION_POINT : NOTATION_UNKNOWN;
     row->evidence = EVIDENCE_BARE;

@@ -122,7 +122,8 @@ static enum stat_kind line_parse(void *state, char *text, struct stat_line *line
     row->cgroup = members[CGROUP];
     row->part = members[PLACE].size ? members[PLACE] : members[THREAD];
     row->count.cpus = members[PLACE].size ? fmax(row->count.cpus, 1) : 0;
-    line->repeated = members[VARIANCE].size > 0;
+    if (members[VARIANCE].size)
+        stat_set_error(line, members[VARIANCE]);
     return stat_set_value(line, members[VALUE], NOTATION_FRACTION);
 }
 

@@ -62,6 +62,16 @@ static bool part_is_thread(struct slice part)
     return dash && field_is_digits(slice_between(dash + 1, slice_end(part)));
 }
 
+/* perf divides the standard deviation by the root of the runs: it is the error of the mean. */
+void stat_set_error(struct stat_line *line, struct slice percent)
+{
+    double value;
+    line->repeated = true;
+    if (field_number(slice_trim(percent), NOTATION_FRACTION, &value) == NUMERAL_READ &&
+        value >= 0 && value <= 1e6)
+        line->row.count.error = fmax(value / 100, STAT_ERROR_LEAST);
+}
+
 bool stat_set_time(struct stat_line *line, struct slice time)
 {
     return field_number(time, NOTATION_FRACTION, &line->time_s) == NUMERAL_READ &&

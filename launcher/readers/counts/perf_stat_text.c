@@ -57,8 +57,8 @@ static struct slice notes_parse(const char *text, struct stat_line *line)
         if (!note.size || note.text[--note.size] != '%')
             break;
         double percent;
-        if (note.text[0] == '+')
-            line->repeated = true;
+        if (slice_starts_with(note, "+-"))
+            stat_set_error(line, slice_between(note.text + 2, slice_end(note)));
         else if (field_number(slice_trim(note), NOTATION_FRACTION, &percent) == NUMERAL_READ)
             line->row.count.share = fmin(fmax(percent, 0) / 100, 1);
         rest = slice_trim(slice_between(rest.text, open));
@@ -173,7 +173,8 @@ static enum stat_kind words_parse(struct text_state *state, const char *text,
             return expected ? seconds_parse(words, count, line) : STAT_OTHER;
     if (words_are_front(words, count)) {
         state->follows_row = follows_row && strchr(text, '#');
-        return state->follows_row && line->row.count.share < 1 ? STAT_SHARE : STAT_OTHER;
+        bool has_notes = line->row.count.share < 1 || line->repeated;
+        return state->follows_row && has_notes ? STAT_SHARE : STAT_OTHER;
     }
     bool timed = word_is_time(words[0]) && stat_set_time(line, words[0]);
     if (!timed)

@@ -117,19 +117,39 @@ static bool row_skip(struct result *result, const json_t *row, const char *name)
     return true;
 }
 
+/* The standard deviations follow the means, which are then the benchmark's only run. */
+static void deviations_store(const struct benchmark *benchmark, const json_t *row)
+{
+    double count = json_get_figure(row, "repetitions");
+    if (!benchmark || benchmark->ops_source != OPS_UNKNOWN || !(count >= 2 && count <= 1e9))
+        return;
+    ARRAY_EACH (metric, &benchmark->metrics) {
+        const char *key =
+            text_equal(metric->info.key, METRIC_TIME) ? "real_time" : metric->info.key;
+        double unit =
+            text_equal(metric->info.unit, "ns") ? time_unit_ns(json_get_text(row, "time_unit")) : 1;
+        struct metric_run *run = array_last(&metric->runs);
+        double share = json_get_figure(row, key) * unit / sqrt(count) / run->total;
+        if (unit > 0 && share >= 0 && share < 1e6 && !run->error.count)
+            run->error = (struct stated_error){share, (unsigned)count, true};
+    }
+}
+
 static int row_read(const json_t *row, struct result *result, struct error *error)
 {
     const char *name = json_get_text(row, "name"), *run_name = json_get_text(row, "run_name");
     if (!name && !(name = run_name))
         return error_set(error, "expected an object with a \"name\"");
     const char *aggregate = aggregate_name(result, row, name);
+    if (run_name && text_equal(aggregate, "stddev"))
+        deviations_store(result_find_benchmark(result, run_name, NULL), row);
     if (aggregate && (strcmp(aggregate, "mean") != 0 || !run_name ||
                       result_find_benchmark(result, run_name, NULL)))
         return 0;
     if (row_skip(result, row, name))
         return 0;
     if (aggregate)
-        result_warn(result, "the mean of the repetitions counts as a single run; leave out "
+        result_warn(result, "the mean of the repetitions is shown as one run; leave out "
                             "--benchmark_report_aggregates_only to keep each");
     /* An aggregate's iterations are its repetitions. */
     double ops = aggregate ? 1 : json_get_figure(row, "iterations");
@@ -157,6 +177,12 @@ static int gbench_read(const struct json_document *document, struct result *resu
     if (executable)
         string_list_add(&result->command, executable);
     xreplace(&result->host.name, json_get_text(context, "host_name"));
+    const char *version = json_get_text(context, "library_version");
+    const char *build = json_get_text(context, "library_build_type");
+    if (version || build)
+        result->host.runtime =
+            xasprintf("Google Benchmark%s%s%s%s", version ? " " : "", version ? version : "",
+                      build ? ", " : "", build ? build : "");
     result->host.cpus = cpus >= 1 && cpus < 1e9 ? (long)cpus : 0;
     if (json_document_read_entries(document, row_read, result, error) < 0)
         return -1;

@@ -1,5 +1,6 @@
 #include "readers/results/jmh.h"
 
+#include "base/student.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -106,4 +107,14 @@ double jmh_per_op(struct jmh_scale scale, double score)
 {
     double value = scale.inverse ? scale.factor / score : scale.factor * score;
     return fabs(value) < 1e100 ? value : NAN;
+}
+
+/* To first order, a throughput and its inverse have the same relative error. */
+struct stated_error jmh_error(double score, double margin, double iterations)
+{
+    if (!(score > 0 && margin >= 0 && iterations >= 2 && iterations <= 1e9))
+        return (struct stated_error){0};
+    unsigned count = (unsigned)iterations;
+    double share = margin / student_critical(0.001, count - 1) / score;
+    return share < 1e6 ? (struct stated_error){share, count, false} : (struct stated_error){0};
 }

@@ -21,3 +21,6 @@ int jmh_metric(struct result *result, struct benchmark *benchmark, const char *l
 
 /* NAN where the score stands for no finite value. */
 double jmh_per_op(struct jmh_scale scale, double score);
+
+/* From half the width of a score's 99.9% interval over that many iterations; either may be NAN. */
+struct stated_error jmh_error(double score, double margin, double iterations);

@@ -8,9 +8,10 @@
 #include <strings.h>
 
 enum { FIELDS_MAX = 272 };
-enum jmh_column { BENCHMARK, MODE, SCORE, UNIT, THREADS, COLUMN_COUNT };
+enum jmh_column { BENCHMARK, MODE, SCORE, UNIT, THREADS, SAMPLES, MARGIN, COLUMN_COUNT };
 
-static const char *const column_names[] = {"Benchmark", "Mode", "Score", "Unit", "Threads"};
+static const char *const column_names[] = {"Benchmark", "Mode",    "Score",      "Unit",
+                                           "Threads",   "Samples", "Score Error"};
 
 struct jmh_table {
     char separator[2];
@@ -32,14 +33,22 @@ static void table_free(struct jmh_table *table)
         xreplace(&table->params[i], NULL);
 }
 
+/* "Score Error (99.9%)" without its brackets, in which the decimal mark varies. */
+static struct slice title_stem(struct slice title)
+{
+    const char *bracket = title.size ? memchr(title.text, '(', title.size) : NULL;
+    return bracket ? slice_trim(slice_between(title.text, bracket)) : title;
+}
+
 static bool columns_find(const struct slice *fields, size_t count, size_t *columns)
 {
     for (enum jmh_column column = 0; column < COLUMN_COUNT; column++) {
         columns[column] = FIELDS_MAX;
         for (size_t i = count; i--;)
-            if (field_is(fields[i], column_names[column]))
+            if (field_is(column == MARGIN ? title_stem(fields[i]) : fields[i],
+                         column_names[column]))
                 columns[column] = i;
-        if (columns[column] == FIELDS_MAX && column != THREADS)
+        if (columns[column] == FIELDS_MAX && column < THREADS)
             return false;
     }
     return true;
@@ -75,8 +84,28 @@ static bool header_parse(const char *line, struct jmh_table *table)
     return false;
 }
 
+/* NAN where the column is absent or holds no number. */
+static double column_number(const struct jmh_table *table, const struct slice *fields,
+                            enum jmh_column column, enum notation notation)
+{
+    size_t at = table->columns[column];
+    double value;
+    return at < FIELDS_MAX && field_number(fields[at], notation, &value) == NUMERAL_READ ? value
+                                                                                         : NAN;
+}
+
+static struct stated_error row_error(const struct jmh_table *table, const struct slice *fields,
+                                     double score)
+{
+    /* The error is rounded to six decimals. */
+    double margin = column_number(table, fields, MARGIN, table->notation);
+    return jmh_error(score, margin == 0 ? 0.0000005 : margin,
+                     column_number(table, fields, SAMPLES, NOTATION_WHOLE));
+}
+
 static int score_store(struct result *result, struct benchmark *benchmark, const char *label,
-                       const char *unit, double score, struct error *error)
+                       const char *unit, double score, struct stated_error stated,
+                       struct error *error)
 {
     struct metric *metric;
     struct jmh_scale scale;
@@ -88,6 +117,8 @@ static int score_store(struct result *result, struct benchmark *benchmark, const
     struct metric_run *run = array_last(&metric->runs);
     run->total = jmh_per_op(scale, score);
     run->samples = xmemdup(&run->total, sizeof run->total);
+    if (!isnan(run->total))
+        run->error = stated;
     return 0;
 }
 
@@ -114,7 +145,8 @@ static int row_store(const struct jmh_table *table, const struct slice *fields, 
         field_number(fields[table->columns[THREADS]], NOTATION_WHOLE, &threads) != NUMERAL_READ)
         error_format(error, "expected a number of threads");
     else if ((benchmark = jmh_benchmark(result, name, &params, mode, threads, error)))
-        status = score_store(result, benchmark, label, unit, score, error);
+        status = score_store(result, benchmark, label, unit, score, row_error(table, fields, score),
+                             error);
     free(given);
     free(name);
     free(mode);

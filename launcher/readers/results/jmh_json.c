@@ -1,5 +1,6 @@
 /* JMH's -rf json. A fork is a run and an iteration a window. The file tells no operations, so the
  * windows get the weights under which `time` comes out as JMH's own score. */
+#include "base/text.h"
 #include "model/limits.h"
 #include "model/window_values.h"
 #include "readers/formats.h"
@@ -98,9 +99,21 @@ static void metric_run_fill(struct metric_run *into, const struct benchmark_run 
         free(samples);
 }
 
-static int secondaries_read(struct result *result, struct benchmark *benchmark, size_t first_run,
-                            const json_t *secondaries, struct error *error)
+/* Only scores without raw data need it. In sample mode their error is over an untold count. */
+static void error_read(struct metric_run *into, const json_t *entry, const json_t *scores)
 {
+    if (json_array_size(forks_get(scores)) || isnan(into->total) ||
+        text_equal(json_get_text(entry, "mode"), "sample"))
+        return;
+    into->error = jmh_error(json_get_figure(scores, "score"), json_get_figure(scores, "scoreError"),
+                            json_get_figure(entry, "forks") *
+                                json_get_figure(entry, "measurementIterations"));
+}
+
+static int secondaries_read(struct result *result, struct benchmark *benchmark, size_t first_run,
+                            const json_t *entry, struct error *error)
+{
+    const json_t *secondaries = json_object_get(entry, "secondaryMetrics");
     const char *label;
     json_t *scores;
     json_object_foreach ((json_t *)secondaries, label, scores) {
@@ -115,6 +128,8 @@ static int secondaries_read(struct result *result, struct benchmark *benchmark, 
             if (fork < forks || !fork)
                 metric_run_fill(&metric->runs.items[first_run + fork],
                                 &benchmark->runs.items[first_run + fork], scores, fork, scale);
+        if (found)
+            error_read(&metric->runs.items[first_run], entry, scores);
     }
     return 0;
 }
@@ -139,8 +154,8 @@ static int scores_read(struct result *result, struct benchmark *benchmark, const
         windows_fill(benchmark, run, entry, fork, scale);
         metric_run_fill(array_last(&time->runs), run, primary, fork, scale);
     }
-    if (secondaries_read(result, benchmark, first_run, json_object_get(entry, "secondaryMetrics"),
-                         error) < 0)
+    error_read(&time->runs.items[first_run], entry, primary);
+    if (secondaries_read(result, benchmark, first_run, entry, error) < 0)
         return -1;
     for (size_t run = first_run; run < benchmark->runs.count; run++)
         while (benchmark->runs.items[run].window_count > WINDOWS_KEPT_MAX)
@@ -148,11 +163,27 @@ static int scores_read(struct result *result, struct benchmark *benchmark, const
     return 0;
 }
 
+/* The profiler's Fork.java names the runtime in the same words. */
+static void runtime_read(const json_t *entry, struct result *result)
+{
+    const char *name = json_get_text(entry, "vmName"), *version = json_get_text(entry, "vmVersion");
+    if (!version)
+        return;
+    char *runtime = name ? xasprintf("JVM %s (%s)", version, name) : xasprintf("JVM %s", version);
+    if (!result->host.runtime)
+        result->host.runtime = xstrdup(runtime);
+    else if (!text_equal(result->host.runtime, runtime))
+        result_warn(result, "the benchmarks ran on different runtimes: %s and %s",
+                    result->host.runtime, runtime);
+    free(runtime);
+}
+
 static int entry_read(const json_t *entry, struct result *result, struct error *error)
 {
     const char *name = json_get_text(entry, "benchmark");
     if (!name)
         return error_set(error, "expected an object with a \"benchmark\"");
+    runtime_read(entry, result);
     pair_list params = {0};
     json_get_pairs(json_object_get(entry, "params"), &params);
     struct benchmark *benchmark = jmh_benchmark(result, name, &params, json_get_text(entry, "mode"),

@@ -214,7 +214,7 @@ def test_repetitions_are_runs_and_aggregates_are_not():
         each = benchmark(read(gbench({}, {"real_time": 0.004, "time_unit": "ms"}, aggregate)))
         assert each["metrics"]["time"]["samples"] == [[2000], [4000]]
     alone = read(gbench(mean))
-    assert per_op(benchmark(alone, "f"))["time"] == 2000 and warned(alone, "single run")
+    assert per_op(benchmark(alone, "f"))["time"] == 2000 and warned(alone, "one run")
 
 
 def test_what_json_libraries_refuse():

@@ -73,6 +73,9 @@ final class Fork
     Map<String, Object> settle(boolean failed) throws IOException
     {
         Map<String, Object> result = Json.read(file);
+        /* The launcher names the runtime of JMH's own reports in the same words. */
+        Json.object(result.get("host"))
+            .put("runtime", "JVM " + params.getVmVersion() + " (" + params.getVmName() + ")");
         List<Object> benchmarks = Json.array(result.get("benchmarks"));
         double clippedOps = options.clips() ? clippedOperations() : Double.NaN;
         String edges = options.clips() ? "clipped" : "marked";
