@@ -95,10 +95,13 @@ def test_the_error_survives_saving_and_merging(files, form):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_mean_is_judged_by_its_error(files, form):
-    make = FORMS[form][0]
+    make, _, over_runs = FORMS[form]
     base, same, doubled = files(make(100), make(100), make(200))
     perfwrap("compare", base, same, status=0)
-    assert "regressed" in perfwrap("compare", base, doubled, status=1).stdout
+    rows = json.loads(perfwrap("compare", base, doubled, "--format=json", status=1).stdout)["rows"]
+    [time] = [row for row in rows if row["metric"] == "time"]
+    assert time["verdict"] == "regressed" and time["change"] == pytest.approx(1)
+    assert ("file's own error" if over_runs else "noise between runs") in time["note"]
 
 
 def test_errors_of_events_and_their_sums(files):

@@ -35,6 +35,8 @@ def assert_exact(run, folder, count, calls=1):
         assert each["metrics"][STATFS]["samples"] == [pytest.approx([calls] * 2, rel=1e-9)]
     reported = json.loads(perfwrap("report", folder / "jmh.json", "--format", "json").stdout)
     assert identities(result) == identities(reported)
+    assert result["host"]["runtime"] == reported["host"]["runtime"]
+    assert run.entries[0]["vmName"] in result["host"]["runtime"]
     return result
 
 
