@@ -245,12 +245,12 @@ def test_the_table_shows_no_operations_or_totals_that_the_file_lacks():
 
 
 @pytest.mark.parametrize(
-    ("faults", "verdict", "status"), [(3, "inconclusive", 2), (30, "regressed", 1)]
+    ("forks", "verdict", "status"), [(1, "inconclusive", 2), (3, "regressed", 1)]
 )
-def test_faults_per_operation_are_not_taken_for_faults_per_run(tmp_path, faults, verdict, status):
+def test_a_jvm_needs_three_forks_to_be_judged_by_its_faults(tmp_path, forks, verdict, status):
     paths = tmp_path / "base.json", tmp_path / "new.json"
-    for path, score in zip(paths, (1, faults), strict=True):
-        secondary = {"page-faults": {"scoreUnit": "#/op", "rawData": [[score]]}}
-        path.write_text(json.dumps([jmh(secondaryMetrics=secondary)]))
+    for path, score in zip(paths, (1, 30), strict=True):
+        secondary = {"page-faults": {"scoreUnit": "#/op", "rawData": [[score]] * forks}}
+        path.write_text(json.dumps([jmh(raw=[[1]] * forks, secondaryMetrics=secondary)]))
     done = perfwrap("compare", *paths, "--format=json", status=status)
     assert json.loads(done.stdout)["verdict"] == verdict
