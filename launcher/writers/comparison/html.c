@@ -1,5 +1,6 @@
 #include "base/memory_text.h"
 #include "writers/comparison/formats.h"
+#include "writers/comparison/notes.h"
 #include "writers/comparison/view.h"
 #include "writers/text/grid.h"
 #include "writers/text/html_page.h"
@@ -14,7 +15,13 @@ static const double AXIS_LINEAR_MAX = 0.02;
 
 static const char style[] =
     "main,footer{max-width:1200px}td{font-size:14px}"
-    "td:nth-child(-n+2){overflow-wrap:anywhere;min-width:8em}"
+    "td:first-child{min-width:16em}td:nth-child(2){white-space:nowrap}"
+    "@media(max-width:900px){.card{padding:12px}thead{display:none}"
+    "tr{display:flex;flex-wrap:wrap;gap:0 12px;padding:8px 0;border-bottom:1px solid var(--line)}"
+    "td{border:0;padding:0}td:first-child{width:100%;min-width:0;font-weight:600}"
+    "td:nth-child(2){white-space:normal}td:empty{display:none}"
+    "td:nth-last-child(2):before{content:'base '}td:last-child:before{content:'new '}"
+    "td:nth-child(7):nth-last-child(3):before{content:'p '}}"
     ".note{font-size:12px;line-height:1.3;width:220px;overflow-wrap:anywhere}"
     ".change{display:block}"
     ".change rect{fill:var(--accent);opacity:.16}"
@@ -22,16 +29,23 @@ static const char style[] =
     ".change .zero{stroke:var(--muted);stroke-width:1}"
     ".change circle{fill:currentColor}";
 
-/* The change at either end of the axis, which a section's rows share. */
-static double axis_limit(const struct view_section *section)
+/* The change at either end of the axis, which the gating rows share, as do the others. */
+static double axis_limit(const struct comparison *comparison, bool gating)
 {
     double limit = 2 * AXIS_LINEAR_MAX;
-    for (size_t i = 0; i < section->count; i++) {
-        const struct comparison_row *row = section->rows[i];
+    ARRAY_EACH (row, &comparison->rows) {
+        if (row->gating != gating)
+            continue;
         double extent = fmax(fabs(row->change), fmax(fabs(row->ci[0]), fabs(row->ci[1])));
         limit = fmax(limit, fmax(extent, 2 * row->threshold));
     }
-    return fmin(limit, 100);
+    return fmin(limit, 1000);
+}
+
+/* An interval that goes on beyond the axis has no whisker at that end. */
+static const char *whisker(double change, double limit)
+{
+    return fabs(change) > limit ? "" : "m0-4v8m0-4";
 }
 
 static double axis_x(double change, double limit)
@@ -49,46 +63,54 @@ static void chart_write(FILE *stream, const struct comparison_row *row, double l
             "<rect x=\"%.1f\" width=\"%.1f\" height=\"%d\"/><path class=\"zero\" d=\"M%d 0v%d\"/>",
             CHART_WIDTH, CHART_HEIGHT, view_change(row).text, view_interval(row).text, low,
             high - low, CHART_HEIGHT, CHART_WIDTH / 2, CHART_HEIGHT);
-    if (row->basis == BASIS_TEST)
-        fprintf(stream, "<path class=\"interval\" d=\"M%.1f 5v8m0-4H%.1fm0-4v8\"/>",
-                axis_x(row->ci[0], limit), axis_x(row->ci[1], limit));
+    if (comparison_row_tested(row) && !isnan(row->ci[0]))
+        fprintf(stream, "<path class=\"interval\" d=\"M%.1f 9%sH%.1f%s\"/>",
+                axis_x(row->ci[0], limit), whisker(row->ci[0], limit), axis_x(row->ci[1], limit),
+                whisker(row->ci[1], limit));
     fprintf(stream, "<circle cx=\"%.1f\" cy=\"9\" r=\"3\"/></svg>", axis_x(row->change, limit));
 }
 
 /* The note goes under the chart, since a column of its own would not fit on the page. */
-static void chart_cell_add(struct grid *grid, const struct comparison_row *row, double limit)
+static void chart_cell_add(struct grid *grid, const struct comparison_row *row,
+                           const struct notes *notes, double limit)
 {
     struct memory_text cell;
     FILE *stream = memory_text_open(&cell);
     if (row->basis != BASIS_NONE && !isnan(row->change))
         chart_write(stream, row, limit);
-    if (row->note && row->gating)
-        html_element(stream, "div", "note muted", row->note);
+    char *note = notes_own(notes, row);
+    if (*note && (row->gating || row->basis == BASIS_NONE))
+        html_element(stream, "div", "note muted", note);
+    free(note);
     grid_markup(grid, memory_text_close(&cell));
     grid_tone(grid, view_row_tone(row));
     free(cell.text);
 }
 
-static void row_write(struct grid *grid, const struct comparison_row *row, double limit)
+static void row_write(struct grid *grid, const struct comparison_row *row,
+                      const struct notes *notes, size_t prefix, double limit)
 {
-    grid_text(grid, row->benchmark);
-    grid_text(grid, row->metric);
+    char *metric = notes_marked_metric(notes, row);
+    grid_text(grid, row->benchmark + prefix);
+    grid_text(grid, metric);
+    free(metric);
     grid_text(grid, verdict_names[row->verdict]);
     grid_tone(grid, view_row_tone(row));
     grid_text(grid, view_change(row).text);
     grid_tone(grid, view_row_tone(row));
-    chart_cell_add(grid, row, limit);
+    chart_cell_add(grid, row, notes, limit);
     grid_text(grid, view_interval(row).text);
     grid_text(grid, view_p(row).text);
     grid_text(grid, view_value(row, SIDE_BASE).text);
     grid_text(grid, view_value(row, SIDE_NEW).text);
 }
 
-static void section_write(FILE *stream, const struct view_section *section)
+static void section_write(FILE *stream, const struct view_section *section,
+                          const struct notes *notes, size_t prefix, double limit)
 {
     static const struct grid_column columns[] = {
-        {"benchmark", .wraps = true},
-        {"metric"},
+        {"benchmark", .breaks = true},
+        {"metric", .breaks = true},
         {"verdict"},
         {"change", .numeric = true},
         {"", .optional = true},
@@ -101,14 +123,14 @@ static void section_write(FILE *stream, const struct view_section *section)
             section->folded && section->count > OPEN_ROWS_MAX ? "" : " open", section->title,
             section->count);
     struct grid *grid = grid_open(stream, GRID_HTML, columns, COUNT_OF(columns));
-    double limit = axis_limit(section);
     for (size_t i = 0; i < section->count; i++)
-        row_write(grid, section->rows[i], limit);
+        row_write(grid, section->rows[i], notes, prefix, limit);
     grid_close(grid);
     fputs("</details>\n", stream);
 }
 
-static void summary_write(FILE *stream, const struct comparison *comparison)
+static void summary_write(FILE *stream, const struct comparison *comparison,
+                          const struct notes *notes, size_t prefix)
 {
     char *headline = view_headline(comparison), *method = view_method(comparison);
     fputs("<section class=\"card\">\n", stream);
@@ -123,12 +145,19 @@ static void summary_write(FILE *stream, const struct comparison *comparison)
         html_fact(stream, side_names[side], text);
         free(text);
     }
+    if (prefix) {
+        char *package = xstrndup(comparison->rows.items[0].benchmark, prefix);
+        html_fact(stream, "names start with", package);
+        free(package);
+    }
     html_fact(stream, "method", method);
     html_fact(stream, "charts",
               "The dot is the change, the whiskers are its interval, the line is no change and the "
               "band is the threshold. Far from the line the scale is logarithmic. The p-values "
               "are Holm-adjusted.");
     fputs("</dl>\n", stream);
+    ARRAY_EACH (footnote, &notes->footnotes)
+        html_element(stream, "p", "legend", *footnote);
     ARRAY_EACH (warning, &comparison->warnings)
         html_element(stream, "p", "notice", *warning);
     fputs("</section>\n", stream);
@@ -139,12 +168,16 @@ static void summary_write(FILE *stream, const struct comparison *comparison)
 void comparison_write_html(FILE *stream, const void *data)
 {
     html_page_begin(stream, "perfwrap compare", style);
-    summary_write(stream, data);
+    struct notes notes = notes_collect(data);
+    size_t prefix = view_prefix_length(data);
+    summary_write(stream, data, &notes, prefix);
     struct view_section sections[VIEW_SECTIONS];
     row_list rows = view_sections(data, sections);
     for (int i = 0; i < VIEW_SECTIONS; i++)
         if (sections[i].count)
-            section_write(stream, &sections[i]);
+            section_write(stream, &sections[i], &notes, prefix,
+                          axis_limit(data, sections[i].rows[0]->gating));
     array_free(&rows);
+    notes_free(&notes);
     html_page_end(stream);
 }

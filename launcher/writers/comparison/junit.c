@@ -6,10 +6,15 @@
 static void row_add(struct junit_suite *suite, const struct comparison *comparison,
                     const struct comparison_row *row)
 {
-    char *message = xasprintf("%s: %s (%s), base %s, new %s%s%s", verdict_names[row->verdict],
-                              view_change(row).text, view_interval(row).text,
-                              view_value(row, SIDE_BASE).text, view_value(row, SIDE_NEW).text,
-                              row->note ? "; " : "", row->note ? row->note : "");
+    string_list parts = {0};
+    string_list_addf(&parts, "%s: %s (%s), base %s, new %s", verdict_names[row->verdict],
+                     view_change(row).text, view_interval(row).text,
+                     view_value(row, SIDE_BASE).text, view_value(row, SIDE_NEW).text);
+    if (row->verdict == VERDICT_INCONCLUSIVE && row->worst > 0)
+        string_list_addf(&parts, "could hide a regression %s", view_bound(row->worst).text);
+    if (row->note)
+        string_list_add(&parts, row->note);
+    char *message = string_list_take_joined(&parts, "; ");
     enum junit_outcome outcome = JUNIT_PASSED;
     if (comparison_row_fails(comparison, row))
         outcome = JUNIT_FAILURE;

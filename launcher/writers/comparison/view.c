@@ -1,6 +1,15 @@
 #include "writers/comparison/view.h"
 
+#include "base/text.h"
+
+#include <ctype.h>
 #include <math.h>
+#include <string.h>
+
+enum { NAMED_METRICS_MAX = 3, PREFIX_MIN = 10 };
+
+/* A change of this size or more is shown as a factor. */
+static const double FACTOR_FROM = 99, FACTOR_MAX = 99999;
 
 static const enum verdict reading_order[VERDICT_COUNT] = {
     VERDICT_REGRESSED, VERDICT_IMPROVED, VERDICT_MISSING, VERDICT_INCONCLUSIVE, VERDICT_UNCHANGED,
@@ -42,12 +51,14 @@ row_list view_sections(const struct comparison *comparison,
         *array_push(&rows) = row;
     if (rows.count)
         qsort(rows.items, rows.count, sizeof(void *), view_row_order);
-    sections[0] = (struct view_section){"Changes and open questions", false};
-    sections[1] = (struct view_section){"Unchanged", true};
-    sections[2] = (struct view_section){"Not gating", true};
+    static const int section_of[VERDICT_COUNT] = {
+        [VERDICT_MISSING] = 1, [VERDICT_INCONCLUSIVE] = 1, [VERDICT_UNCHANGED] = 2};
+    sections[0] = (struct view_section){"Changes", false};
+    sections[1] = (struct view_section){"Undecided or missing", true};
+    sections[2] = (struct view_section){"Unchanged", true};
+    sections[3] = (struct view_section){"Not gating", true};
     ARRAY_EACH (row, &rows) {
-        struct view_section *section =
-            &sections[(*row)->gating ? (*row)->verdict == VERDICT_UNCHANGED : 2];
+        struct view_section *section = &sections[(*row)->gating ? section_of[(*row)->verdict] : 3];
         if (!section->count++)
             section->rows = row;
     }
@@ -76,9 +87,16 @@ struct figure view_value(const struct comparison_row *row, enum side side)
     return figure_scaled(row->sides[side].mean, row->sides[side].unit);
 }
 
-/* A change that is only a rounding error is shown as 0. */
+/* A change that is only a rounding error is shown as 0. Only negative values fall by more than
+ * 100%, and a percentage of them means little. */
 static struct figure change_figure(double change)
 {
+    if (change < -1 - 1e-9)
+        return figure_format("below 0");
+    if (change + 1 > FACTOR_MAX)
+        return figure_format(">%.0f×", FACTOR_MAX);
+    if (change >= FACTOR_FROM)
+        return figure_format("%.0f×", change + 1);
     return figure_change(fabs(change) < 1e-13 ? 0 : change);
 }
 
@@ -92,7 +110,7 @@ struct figure view_change(const struct comparison_row *row)
 
 struct figure view_p(const struct comparison_row *row)
 {
-    if (row->basis != BASIS_TEST)
+    if (!comparison_row_tested(row))
         return (struct figure){""};
     return row->p_adjusted < 0.001 ? figure_format("<0.001")
                                    : figure_format("%.3f", row->p_adjusted);
@@ -115,6 +133,100 @@ struct figure view_interval(const struct comparison_row *row)
     }
 }
 
+struct figure view_bound(double worst)
+{
+    if (!(worst + 1 <= FACTOR_MAX))
+        return figure_format("of any size");
+    if (worst >= FACTOR_FROM)
+        return figure_format("of up to %.0f×", ceil(worst + 1));
+    double permille = ceil(worst * 1000);
+    return permille < 100 ? figure_format("of up to %.1f%%", permille / 10)
+                          : figure_format("of up to %.0f%%", ceil(worst * 100));
+}
+
+/* The length of a qualified name without its last two parts, such as a class and its method. */
+static size_t package_length(const char *name)
+{
+    size_t package = 0, class = 0;
+    for (size_t i = 0; isalnum((unsigned char)name[i]) || (name[i] && strchr("_.:", name[i])); i++)
+        if (strchr(".:", name[i]) && isalpha((unsigned char)name[i + 1])) {
+            package = class;
+            class = i + 1;
+        }
+    return package;
+}
+
+size_t view_prefix_length(const struct comparison *comparison)
+{
+    if (!comparison->rows.count)
+        return 0;
+    const char *first = comparison->rows.items[0].benchmark;
+    size_t length = package_length(first);
+    ARRAY_EACH (row, &comparison->rows) {
+        size_t package = package_length(row->benchmark), same = 0;
+        while (same < length && same < package && row->benchmark[same] == first[same])
+            same++;
+        length = same;
+    }
+    while (length && !strchr(".:", first[length - 1]))
+        length--;
+    return length >= PREFIX_MIN ? length : 0;
+}
+
+/* What the inconclusive gating rows leave possible: " and could hide a regression of up to 9%". */
+static char *hidden_regression(const struct comparison *comparison)
+{
+    double worst = 0;
+    size_t unbounded = 0;
+    string_list metrics = {0};
+    ARRAY_EACH (row, &comparison->rows) {
+        if (!row->gating || row->verdict != VERDICT_INCONCLUSIVE)
+            continue;
+        if (row->worst + 1 <= FACTOR_MAX) {
+            worst = fmax(worst, row->worst);
+            continue;
+        }
+        unbounded++;
+        if (!string_list_has(&metrics, row->metric))
+            string_list_add(&metrics, row->metric);
+    }
+    struct figure where = figure_format("%zu of them", unbounded);
+    if (metrics.count == 1 && strlen(metrics.items[0]) < sizeof where.text / 2)
+        where =
+            figure_format("%zu %s row%s", unbounded, metrics.items[0], unbounded == 1 ? "" : "s");
+    string_list_free(&metrics);
+    const char *lead = " and could hide a regression";
+    if (unbounded == comparison->verdict_counts[VERDICT_INCONCLUSIVE])
+        return xasprintf("%s of any size", lead);
+    if (!unbounded)
+        return worst > 0 ? xasprintf("%s %s", lead, view_bound(worst).text)
+                         : xstrdup(" between unchanged and improved");
+    return worst > 0
+               ? xasprintf("%s %s, or of any size in %s", lead, view_bound(worst).text, where.text)
+               : xasprintf("%s of any size in %s", lead, where.text);
+}
+
+/* The gating rows without a decision, or an empty text. */
+static char *open_rows(const struct comparison *comparison)
+{
+    size_t undecided = comparison->verdict_counts[VERDICT_INCONCLUSIVE];
+    size_t missing = comparison->verdict_counts[VERDICT_MISSING], total = 0;
+    for (int i = 0; i < VERDICT_COUNT; i++)
+        total += comparison->verdict_counts[i];
+    struct figure of_all = figure_format(" of %zu row%s", total, total == 1 ? "" : "s");
+    string_list clauses = {0};
+    if (undecided) {
+        char *hidden = hidden_regression(comparison);
+        string_list_addf(&clauses, "%zu%s %s undecided%s", undecided, of_all.text,
+                         undecided == 1 ? "is" : "are", hidden);
+        free(hidden);
+    }
+    if (missing)
+        string_list_addf(&clauses, "%zu%s %s missing", missing, undecided ? "" : of_all.text,
+                         missing == 1 ? "is" : "are");
+    return string_list_take_joined(&clauses, ", and ");
+}
+
 char *view_headline(const struct comparison *comparison)
 {
     static const char *const outcomes[] = {
@@ -122,14 +234,24 @@ char *view_headline(const struct comparison *comparison)
     string_list counts = {0};
     for (int i = 0; i < VERDICT_COUNT; i++) {
         enum verdict verdict = reading_order[i];
-        if (comparison->verdict_counts[verdict])
+        if (comparison->verdict_counts[verdict] && verdict != VERDICT_MISSING &&
+            verdict != VERDICT_INCONCLUSIVE)
             string_list_addf(&counts, "%zu %s", comparison->verdict_counts[verdict],
                              verdict_names[verdict]);
     }
-    char *joined = string_list_take_joined(&counts, ", ");
-    char *headline = xasprintf("Gate %s: %s", outcomes[comparison_gate(comparison)],
-                               *joined ? joined : "nothing to judge");
-    free(joined);
+    enum gate gate = comparison_gate(comparison);
+    char *decided = string_list_take_joined(&counts, ", "), *open = open_rows(comparison);
+    char *headline;
+    if (gate == GATE_PASSED && *open)
+        headline = *decided ? xasprintf("Gate passed, but %s (%s)", open, decided)
+                            : xasprintf("Gate passed, but %s", open);
+    else if (*decided || *open)
+        headline = xasprintf("Gate %s: %s%s%s", outcomes[gate], decided,
+                             *decided && *open ? "; " : "", open);
+    else
+        headline = xasprintf("Gate %s: nothing to judge", outcomes[gate]);
+    free(decided);
+    free(open);
     return headline;
 }
 
@@ -139,29 +261,64 @@ char *view_side(const struct comparison *comparison, enum side side)
     return xasprintf("%s (%zu run%s)", comparison->names[side], runs, runs == 1 ? "" : "s");
 }
 
+/* The uncounted metrics by reason: "22 metrics (this machine exposes no PMU); a, b (why)". */
+static char *uncounted_phrase(const pair_list *uncounted)
+{
+    string_list reasons = {0}, groups = {0};
+    ARRAY_EACH (metric, uncounted)
+        if (!string_list_has(&reasons, metric->value))
+            string_list_add(&reasons, metric->value);
+    ARRAY_EACH (reason, &reasons) {
+        string_list keys = {0};
+        ARRAY_EACH (metric, uncounted)
+            if (text_equal(metric->value, *reason))
+                string_list_add(&keys, metric->key);
+        char *names = keys.count > NAMED_METRICS_MAX ? xasprintf("%zu metrics", keys.count)
+                                                     : string_list_join(&keys, ", ");
+        if (**reason)
+            string_list_addf(&groups, "%s (%s)", names, *reason);
+        else
+            string_list_add(&groups, names);
+        free(names);
+        string_list_free(&keys);
+    }
+    string_list_free(&reasons);
+    return string_list_take_joined(&groups, "; ");
+}
+
 char *view_method(const struct comparison *comparison)
 {
     size_t tests = 0;
     bool own_threshold = false;
     ARRAY_EACH (row, &comparison->rows) {
-        tests += row->gating && row->basis == BASIS_TEST;
+        tests += row->gating && comparison_row_tested(row);
         own_threshold |= row->threshold != comparison->threshold;
     }
     string_list sentences = {0};
     string_list_addf(&sentences, "Values are per operation. The threshold is %g%%%s.",
                      comparison->threshold * 100,
-                     own_threshold ? " unless a metric has its own" : "");
+                     own_threshold ? " unless a metric or benchmark has its own" : "");
     if (tests > 1)
         string_list_addf(&sentences, "Intervals are %g%%, widened for %zu gating tests.",
                          100 - comparison->alpha * 100, tests);
     else if (tests)
         string_list_addf(&sentences, "Intervals are %g%%.", 100 - comparison->alpha * 100);
+    if (tests && comparison->sequential)
+        string_list_addf(
+            &sentences,
+            "The runs went on until a decision, so alpha is spread over the repeated looks.");
     if (comparison->uncounted.count) {
-        string_list keys = {0};
-        ARRAY_EACH (metric, &comparison->uncounted)
-            string_list_add(&keys, metric->key);
-        char *names = string_list_take_joined(&keys, ", ");
+        char *names = uncounted_phrase(&comparison->uncounted);
         string_list_addf(&sentences, "Counted on neither side: %s.", names);
+        free(names);
+    }
+    if (comparison->added.count) {
+        const string_list *added = &comparison->added;
+        char *names = added->count > NAMED_METRICS_MAX + 1
+                          ? xasprintf("%s, %s and %zu more", added->items[0], added->items[1],
+                                      added->count - 2)
+                          : string_list_join(added, ", ");
+        string_list_addf(&sentences, "Only new measured: %s.", names);
         free(names);
     }
     return string_list_take_joined(&sentences, " ");

@@ -13,15 +13,15 @@ typedef ARRAY(const struct comparison_row *) row_list;
 
 struct view_section {
     const char *title;
-    bool folded; /* it needs no attention */
+    bool folded; /* its rows show no change that gates */
     const struct comparison_row **rows;
     size_t count;
 };
 
-enum { VIEW_SECTIONS = 3 };
+enum { VIEW_SECTIONS = 4 };
 
-/* Divides the sorted rows into those that need attention, the unchanged ones and those that do not
- * gate. The sections point into the list, which the caller frees. */
+/* Divides the sorted rows into the changed, the undecided or missing, the unchanged and those that
+ * do not gate. The sections point into the list, which the caller frees. */
 row_list view_sections(const struct comparison *comparison,
                        struct view_section sections[VIEW_SECTIONS]);
 
@@ -37,9 +37,16 @@ struct figure view_interval(const struct comparison_row *row);
 /* The adjusted p-value, or nothing. */
 struct figure view_p(const struct comparison_row *row);
 
+/* "of up to 34%", rounded up, or "of any size". */
+struct figure view_bound(double worst);
+
+/* The length of the package or namespace that starts every benchmark's name, or 0. */
+size_t view_prefix_length(const struct comparison *comparison);
+
 /* The caller frees each of these. */
 
-/* "Gate failed: 1 regressed, 5 unchanged" */
+/* "Gate failed: 1 regressed, 5 unchanged", or "Gate passed, but 2 of 9 rows are undecided and could
+ * hide a regression of up to 34% (7 unchanged)". */
 char *view_headline(const struct comparison *comparison);
 
 /* "base.json (10 runs)" */

@@ -1,5 +1,6 @@
 #include "writers/text/escape.h"
 
+#include "base/alloc.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -72,6 +73,41 @@ void escape_markdown(FILE *stream, const char *text)
         putc(*at, stream);
     }
     free(clean);
+}
+
+/* In bytes. Shorter words stay whole. */
+enum { LONG_WORD = 24, PIECE_MIN = 6, PIECE_CAMEL_CASE = 14, PIECE_MAX = 28 };
+
+/* Whether to break before `at`, that many bytes after the last chance: after punctuation, failing
+ * that before a capital letter, failing that between any two characters. */
+static bool word_breaks(const char *at, size_t piece)
+{
+    unsigned char next = (unsigned char)*at;
+    if (piece >= PIECE_MIN && isalpha(next) && strchr(".:/_,<(=", at[-1]))
+        return true;
+    if (piece >= PIECE_CAMEL_CASE && isupper(next) && islower((unsigned char)at[-1]))
+        return true;
+    return piece >= PIECE_MAX && (next & 0xc0) != 0x80;
+}
+
+void escape_with_breaks(FILE *stream, const char *text, void (*escape)(FILE *, const char *))
+{
+    const char *unwritten = text;
+    for (const char *word = text; *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        for (size_t i = 1, last = 0; length > LONG_WORD && i < length; i++) {
+            if (!word_breaks(word + i, i - last))
+                continue;
+            char *piece = xstrndup(unwritten, (size_t)(word + i - unwritten));
+            escape(stream, piece);
+            fputs("<wbr>", stream);
+            free(piece);
+            unwritten = word + i;
+            last = i;
+        }
+        word += length;
+    }
+    escape(stream, unwritten);
 }
 
 void escape_terminal(FILE *stream, const char *text)

@@ -13,5 +13,8 @@ void escape_csv(FILE *stream, const char *text);
 /* For running text and table cells of GitHub's Markdown. */
 void escape_markdown(FILE *stream, const char *text);
 
+/* Escapes for HTML or Markdown, with a <wbr> wherever a line may break inside a long word. */
+void escape_with_breaks(FILE *stream, const char *text, void (*escape)(FILE *, const char *));
+
 /* Control characters are shown as \xNN. */
 void escape_terminal(FILE *stream, const char *text);

@@ -143,6 +143,15 @@ void grid_squeeze(struct grid *grid)
     grid->cells.items[0].text[0] = '\0';
 }
 
+static void cell_escape(const struct grid *grid, size_t column, const char *text,
+                        void (*escape)(FILE *, const char *))
+{
+    if (grid->columns[column].breaks)
+        escape_with_breaks(grid->stream, text, escape);
+    else
+        escape(grid->stream, text);
+}
+
 static void markdown_row_print(const struct grid *grid, const struct cell *row)
 {
     for (size_t i = 0; i < grid->column_count; i++) {
@@ -150,7 +159,7 @@ static void markdown_row_print(const struct grid *grid, const struct cell *row)
             continue;
         bool bold = *row[i].text && (row[i].tone == TONE_STRONG || row[i].tone == TONE_BAD);
         fputs(bold ? "| **" : "| ", grid->stream);
-        escape_markdown(grid->stream, row[i].text);
+        cell_escape(grid, i, row[i].text, escape_markdown);
         fputs(bold ? "** " : " ", grid->stream);
     }
     fputs("|\n", grid->stream);
@@ -189,7 +198,7 @@ static void html_row_print(const struct grid *grid, const struct cell *row, cons
         if (row[i].verbatim)
             fputs(row[i].text, grid->stream);
         else
-            escape_html(grid->stream, row[i].text);
+            cell_escape(grid, i, row[i].text, escape_html);
         fprintf(grid->stream, "%s</%s>", row[i].link ? "</a>" : "", tag);
     }
     fputs("</tr>\n", grid->stream);

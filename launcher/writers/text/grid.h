@@ -16,6 +16,7 @@ struct grid_column {
     bool numeric;  /* aligned to the right */
     bool optional; /* left out when all its cells are empty, except from CSV */
     bool wraps;    /* wrapped when a terminal is too narrow */
+    bool breaks;   /* in Markdown and HTML, a line may break inside a long word */
 };
 
 struct grid;

@@ -1,6 +1,7 @@
 """The forms in which `compare` writes."""
 
 import json
+import math
 import re
 
 import pytest
@@ -38,28 +39,32 @@ def written(files, form, *options, status=1):
 def test_table_leads_with_the_changes(mixed):
     table = perfwrap("compare", *mixed, status=1).stdout
     lines = table.splitlines()
-    assert (
-        lines[0] == "Gate failed: 2 regressed, 1 improved, 1 missing, 1 inconclusive, 1 unchanged"
+    assert re.fullmatch(
+        r"Gate failed: 2 regressed, 1 improved, 1 unchanged; 1 of 6 rows is undecided"
+        r" and could hide a regression of up to \d+%, and 1 is missing",
+        lines[0],
     )
     order = ["slowest", "slower", "faster", "gone", "noisy", "same"]
     assert [line for line in lines if line in order] == order
     assert re.search(r"time +regressed +\+10\.0% +\+9\.9% to \+10\.1% +1\.500 µs +1\.650 µs", table)
     assert re.search(r"time: to settle it: about \d+ runs a side, or a threshold of", table)
     assert "neither side: cycles" in " ".join(table.split())
-    assert max(map(len, lines)) <= 80
+    assert max(map(len, lines[1:])) <= 80
 
 
 def test_table_fits_long_names(tmp_path):
     side = bench("long name " * 30, {"syscalls:sys_enter_" + "x" * 90: around(1e12, 0.5)})
     table = written(save_pair(tmp_path, side, side), "table", status=0)
-    assert max(map(len, table.splitlines())) <= 80
+    assert max(map(len, table.splitlines()[1:])) <= 80
 
 
 def test_markdown_folds_what_needs_no_attention(mixed):
-    shown, unchanged, other = written(mixed, "markdown").split("<details>")
+    shown, undecided, unchanged, other = written(mixed, "markdown").split("<details>")
     assert shown.startswith("### Gate failed: 2 regressed")
     assert "| slower | time | **regressed** | **+10.0%** | +9.9% to +10.1% |" in shown
     assert "| same |" not in shown
+    assert "Base:" not in shown
+    assert undecided.startswith("<summary>Undecided or missing (2)")
     assert "| same | time |" in unchanged
     assert "| same | context-switches |" in other
 
@@ -72,7 +77,7 @@ def test_markdown_fits_a_comment(tmp_path):
     comment = written(save_pair(tmp_path, side(100), side(200)), "markdown")
     assert 60000 < len(comment) <= 65536
     assert "**regressed**" in comment
-    assert comment.endswith("</details>\n\n")
+    assert "</details>\n\nBase: " in comment
     left_out = int(re.search(r"(\d+) more rows", comment)[1])
     assert comment.count("| time |") + left_out == 1500
 
@@ -89,6 +94,51 @@ def test_html_draws_each_change_and_interval(mixed):
     ]
     slowest, slower, faster, noisy, _ = whiskers
     assert faster[1] < noisy[0] < zero < slower[0] < noisy[1] < slowest[0]
+
+
+def test_first_line_bounds_what_undecided_rows_hide(tmp_path):
+    def side(**more):
+        times = {"noisy": around(1000, 0.3), "same": around(1000), **more}
+        return result(*(bench(name, {"time": each}) for name, each in times.items()))
+
+    def first_line(files):
+        return written(files, "table", status=0).splitlines()[0]
+
+    files = save_pair(tmp_path, side(), side())
+    noisy = json.loads(written(files, "json", status=0))["rows"][0]
+    bound = f"could hide a regression of up to {math.ceil(noisy['ci'][1] * 100)}%"
+    assert (
+        first_line(files) == f"Gate passed, but 1 of 2 rows is undecided and {bound} (1 unchanged)"
+    )
+    assert bound in written(files, "junit", status=0)
+    files = save_pair(tmp_path, side(once=[5000]), side(once=[5000]))
+    assert re.search(r"2 of 3 rows .* up to \d+%, or of any size in 1 time row", first_line(files))
+
+
+def test_huge_changes_are_factors(tmp_path):
+    table = written(save_pair(tmp_path, {"time": around(100)}, {"time": around(2e6)}), "table")
+    assert " 20000× " in table
+    assert "e+" not in table
+
+
+@pytest.mark.parametrize("form", ["table", "markdown", "html"])
+def test_what_many_rows_share_is_said_once(tmp_path, form):
+    def side(faults):
+        metrics = {"page-faults": [faults]} | {f"event{i}": UNSUPPORTED for i in range(22)}
+        return result(*(bench(f"org.example.deep.Parse.m{i}", metrics) for i in range(4)))
+
+    text = " ".join(written(save_pair(tmp_path, side(100), side(200)), form).split())
+    assert text.count("judged by the threshold alone") == 1
+    assert "22 metrics (this machine has no PMU)" in text
+    assert "event1" not in text
+    assert text.count("org.example.deep.") == (4 if form == "table" else 1)
+
+
+def test_long_names_break_between_their_parts(tmp_path):
+    side = bench("BM_sort<std::vector<std::basic_string<char>>>/1024", {"time": [5] * 3})
+    for form in "markdown", "html":
+        text = written(save_pair(tmp_path, side, side), form, status=0)
+        assert "BM_sort&lt;<wbr>std::vector&lt;<wbr>" in text
 
 
 def junit_outcomes(text):
