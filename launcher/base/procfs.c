@@ -36,6 +36,19 @@ bool procfs_read_schedstat(int pid, int tid, uint64_t *running_ns, uint64_t *wai
     return valid;
 }
 
+void procfs_read_command(int pid, string_list *command)
+{
+    char path[32], *argument = NULL;
+    snprintf(path, sizeof path, "/proc/%d/cmdline", pid);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return;
+    for (size_t size = 0; getdelim(&argument, &size, '\0', file) > 0;)
+        string_list_add(command, argument);
+    free(argument);
+    fclose(file);
+}
+
 long procfs_status_number(const char *status, const char *label, long otherwise)
 {
     char *start = xasprintf("\n%s:", label);

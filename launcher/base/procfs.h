@@ -31,6 +31,9 @@ struct procfs_stat procfs_read_stat(int pid, int tid);
 /* A thread's total times on a CPU and waiting for one. Returns false if they cannot be read. */
 bool procfs_read_schedstat(int pid, int tid, uint64_t *running_ns, uint64_t *waiting_ns);
 
+/* Appends the arguments of a process; none for a zombie. */
+void procfs_read_command(int pid, string_list *command);
+
 /* The last number after a label such as "Tgid" in the text of a status file, which may be NULL. */
 long procfs_status_number(const char *status, const char *label, long otherwise);
 

@@ -20,7 +20,9 @@ struct capture_outcome {
     bool complete;         /* nothing went wrong on perfwrap's side, and no signal cut it short */
     int exit_code, signal; /* of the command, as in struct run */
     double max_rss_bytes;  /* or NAN */
-    bool agent_missed;     /* some program wanted to mark and could not reach the agent */
+    struct cpu_times cpu_times;            /* of the command's threads; zeros where unknown */
+    const struct descendants *descendants; /* lasts as long as the capture */
+    bool agent_missed; /* some program wanted to mark and could not reach the agent */
 };
 
 /* Prepares the run and starts it; the request must outlive it. If the command could not be

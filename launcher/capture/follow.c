@@ -97,6 +97,8 @@ static bool step(struct capture *capture)
         if (interval_reader_read(reader))
             interval_reader_send(reader, true, agent_server_progress(&capture->server));
         capture->timed_read_ns = reader->time_ns;
+        if (run->request->path)
+            descendants_look(&run->descendants, run->workload.pid, reader->time_ns);
     }
     if (polls[WAKE_SIGNALS].revents)
         orphans_reap(&run->orphans);
@@ -118,8 +120,10 @@ static bool run_finish(struct capture *capture)
     control_windows_finish(&capture->control, valid);
     if (sampling)
         sampling->close(sampling->context, reader->time_ns);
-    if (run->request->path)
+    if (run->request->path) {
+        descendants_read_thread(&run->descendants, run->workload.pid, run->workload.pid);
         workload_reap(&run->workload);
+    }
     orphans_reap(&run->orphans);
     /* After a signal the orphans are most likely exiting too. */
     if (run->orphans.running && !run->workload.signal)
@@ -144,5 +148,8 @@ struct capture_outcome capture_follow(struct capture *capture, struct capture_si
         .exit_code = run->workload.exit_code,
         .signal = run->workload.signal,
         .max_rss_bytes = run->workload.max_rss_bytes,
+        .cpu_times =
+            descendants_cpu_times(&run->descendants, run->workload.usage.fields[USAGE_CPU_NS]),
+        .descendants = &run->descendants,
         .agent_missed = socket_dir_was_missed(&capture->socket_dir)};
 }

@@ -24,6 +24,7 @@ void run_context_init(struct run_context *run, const struct capture_request *req
 
 void run_context_free(struct run_context *run)
 {
+    descendants_free(&run->descendants);
     workload_free(&run->workload);
     orphans_free(&run->orphans);
     other_processes_free(&run->others);

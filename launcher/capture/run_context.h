@@ -3,6 +3,7 @@
 
 #include "capture/control_fifo.h"
 #include "capture/process/attach.h"
+#include "capture/process/descendants.h"
 #include "capture/process/workload.h"
 #include "capture/rusage/other_processes.h"
 #include "capture/sampling/hooks.h"
@@ -35,6 +36,7 @@ struct run_context {
     struct channel *channels; /* one for each event; a status may be lowered until the end */
     struct workload workload;
     struct orphans orphans;
+    struct descendants descendants;
     struct other_processes others;
     int64_t origin_ns;        /* the run's start on CLOCK_MONOTONIC; 0 before it */
     bool thread_readings;     /* marks may also read their own thread's counts */

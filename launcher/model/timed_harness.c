@@ -1,12 +1,146 @@
 #include "model/timed_harness.h"
 
+#include "base/text.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define MARKS_REMEDY "call perfwrap_begin and perfwrap_end around the measured work"
+#define RUST_REMEDY "compare a program that does the work a fixed number of times, or " MARKS_REMEDY
+
+/* Options are patterns, separated by '|', for one argument or for two with a space between. */
+static const struct {
+    const char *name, *fixing_options, *remedy;
+} harnesses[HARNESS_KINDS] = {
+    [HARNESS_GO] = {"Go", "-*benchtime[= ]*x|-c|-n|-list*|-test.list*",
+                    "give it a fixed number of iterations, as with -benchtime=1000x "
+                    "(-test.benchtime=1000x for a test binary)"},
+    [HARNESS_JMH] = {"JMH", "-bm[= ]ss|-bm[= ]SingleShotTime|-l|-lp|-lprof|-lrf|-h",
+                     "run each version with -prof perfwrap:output=FILE or with -rf json, and "
+                     "compare the two files"},
+    [HARNESS_CRITERION] = {"Criterion", "--test|--list|--help", RUST_REMEDY},
+    [HARNESS_CARGO] = {"cargo bench", "--test|--list|--help|--no-run", RUST_REMEDY},
+    [HARNESS_GBENCH] = {"Google Benchmark",
+                        "--benchmark_min_time=*x|--benchmark_list_tests|--benchmark_dry_run|"
+                        "--benchmark_list_tests=[1tTyY]*|--benchmark_dry_run=[1tTyY]*|--help",
+                        "add --agent (for a static library, link with `pkg-config --libs "
+                        "perfwrap-benchmark`), or compare two files of --benchmark_out=FILE"},
+    [HARNESS_PYTEST] = {"pytest-benchmark",
+                        "--benchmark-disable|--benchmark-skip|--collect-only|--co|--help",
+                        "add --agent"},
+    [HARNESS_PYPERF] = {"pyperf", "--loops[= ][1-9]*|-[ln] [1-9]*|-[ln][1-9]*|--help",
+                        "give it a fixed number of loops, as with --loops=1000"},
+};
+
+static bool text_matches(const char *text, const char *patterns)
+{
+    string_list list = {0};
+    string_list_split(&list, patterns, '|');
+    bool found = false;
+    ARRAY_EACH (pattern, &list)
+        found |= fnmatch(*pattern, text, 0) == 0;
+    string_list_free(&list);
+    return found;
+}
+
+static bool has_option(const string_list *command, const char *patterns)
+{
+    bool found = false;
+    for (size_t i = 1; i < command->count && !found; i++) {
+        char *pair = xasprintf("%s %s", command->items[i],
+                               i + 1 < command->count ? command->items[i + 1] : "");
+        found = text_matches(command->items[i], patterns) || text_matches(pair, patterns);
+        free(pair);
+    }
+    return found;
+}
+
+static enum harness harness_started(const string_list *command)
+{
+    const char *program = basename(command->items[0]);
+    bool python = text_starts_with(program, "python");
+    if (strcmp(program, "go") == 0 && has_option(command, "test") &&
+        has_option(command, "-bench[= ]?*|--bench[= ]?*|-test.bench[= ]?*"))
+        return HARNESS_GO;
+    if (text_matches(program, "*.test") && has_option(command, "-test.bench[= ]?*"))
+        return HARNESS_GO;
+    if (strcmp(program, "java") == 0 &&
+        has_option(command, "org.openjdk.jmh.Main|org.openjdk.jmh.runner.ForkedMain"))
+        return HARNESS_JMH;
+    if (strcmp(program, "cargo") == 0 && command->count > 1 &&
+        (strcmp(command->items[1], "bench") == 0 || has_option(command, "+* bench")))
+        return HARNESS_CARGO;
+    if ((text_matches(program, "pytest|pytest-3|py.test") ||
+         (python && has_option(command, "-m pytest|*/pytest|*/pytest-3|*/py.test"))) &&
+        has_option(command, "--benchmark-*"))
+        return HARNESS_PYTEST;
+    if ((strcmp(program, "pyperf") == 0 || (python && has_option(command, "-m pyperf"))) &&
+        has_option(command, "timeit|command") && !has_option(command, "--worker"))
+        return HARNESS_PYPERF;
+    /* Only the first worker tells: the others are given the number of loops that it found. */
+    if (python && has_option(command, "--worker") && has_option(command, "--calibrate-loops"))
+        return HARNESS_PYPERF;
+    return HARNESS_NONE;
+}
+
+static void program_add(struct harness_signs *signs, const string_list *command,
+                        enum harness built_with)
+{
+    enum harness harness = built_with ? built_with : harness_started(command);
+    /* Any program may start JMH's forks, and so take its options. */
+    signs->fixed[HARNESS_JMH] |= has_option(command, "-bm[= ]ss|-bm[= ]SingleShotTime");
+    if (!harness)
+        return;
+    signs->started[harness] = true;
+    signs->fixed[harness] |= has_option(command, harnesses[harness].fixing_options);
+}
+
+/* Leaves out commands with expansions, whose arguments are not known. */
+static void script_add(struct harness_signs *signs, const char *script)
+{
+    char *copy = xstrdup(script), *rest = copy;
+    for (char *line; (line = strsep(&rest, ";&|()\n"));) {
+        bool expands = fnmatch("*$[A-Za-z0-9_{@*]*", line, 0) == 0 || strchr(line, '`');
+        string_list words = {0};
+        for (char *word; (word = strsep(&line, " \t'\""));)
+            if (*word && (words.count || !text_matches(word, "*=*|exec|env|time")))
+                string_list_add(&words, word);
+        if (words.count && !expands)
+            program_add(signs, &words, HARNESS_NONE);
+        string_list_free(&words);
+    }
+    free(copy);
+}
+
+void harness_signs_add(struct harness_signs *signs, const string_list *command,
+                       enum harness built_with)
+{
+    if (command->count > 2 && text_matches(basename(command->items[0]), "sh|bash|dash|zsh") &&
+        text_matches(command->items[1], "-c|-[a-z]c|-[a-z][a-z]c"))
+        script_add(signs, command->items[2]);
+    else if (command->count)
+        program_add(signs, command, built_with);
+}
+
+const char *harness_signs_name(const struct harness_signs *signs)
+{
+    for (int harness = HARNESS_NONE + 1; harness < HARNESS_KINDS; harness++)
+        if (signs->started[harness] && !signs->fixed[harness])
+            return harnesses[harness].name;
+    return NULL;
+}
+
 const char *timed_harness_in_command(const string_list *command)
 {
-    return string_list_has(command, "-bench") ? "Go" : NULL;
+    struct harness_signs signs = {0};
+    harness_signs_add(&signs, command, HARNESS_NONE);
+    return harness_signs_name(&signs);
 }
 
 const char *timed_harness_remedy(const char *name)
 {
-    (void)name;
-    return "mark its benchmarks, or give it a fixed number of iterations";
+    for (int harness = HARNESS_NONE + 1; harness < HARNESS_KINDS; harness++)
+        if (strcmp(harnesses[harness].name, name) == 0)
+            return harnesses[harness].remedy;
+    return "give it a fixed number of iterations, or " MARKS_REMEDY;
 }

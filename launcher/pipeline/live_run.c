@@ -1,5 +1,6 @@
 #include "pipeline/live_run.h"
 
+#include "pipeline/harness_search.h"
 #include "pipeline/no_marks_hint.h"
 
 static enum scope scope_of(const struct capture_request *request)
@@ -20,7 +21,19 @@ static bool status_set(const struct live_setup *setup, const struct capture_outc
     return !outcome->complete || setup->subject->status != 0;
 }
 
-static void run_record(const struct live_setup *setup, const struct capture_outcome *outcome,
+static void queueing_record(struct live_setup *setup, struct cpu_times times, struct run *run,
+                            struct result *result)
+{
+    if (!times.running_ns)
+        return;
+    run->queued_share = (double)times.waiting_ns / (double)(times.running_ns + times.waiting_ns);
+    setup->queue_times.running_ns += (double)times.running_ns;
+    setup->queue_times.waiting_ns += (double)times.waiting_ns;
+    setup->queue_times.wall_ns += run->wall_ns;
+    queue_warning_update(result, &setup->queue_times);
+}
+
+static void run_record(struct live_setup *setup, const struct capture_outcome *outcome,
                        struct run_analysis *analysis, struct result *result, bool failed)
 {
     struct run *run = run_analysis_finish(analysis, result, failed);
@@ -31,6 +44,12 @@ static void run_record(const struct live_setup *setup, const struct capture_outc
     if (setup->request.target.kind == TARGET_ATTACHED)
         return;
     run->max_rss_bytes = outcome->max_rss_bytes;
+    if (result != &setup->subject->result) /* a warm-up run */
+        return;
+    queueing_record(setup, outcome->cpu_times, run, result);
+    if (result->runs.count == 1)
+        xreplace(&result->timed_harness,
+                 harness_search(setup->request.command, setup->path, outcome->descendants));
     if (!setup->request.no_marks && result->runs.count == 1)
         no_marks_hint_add(result, setup->path, setup->options->agent, outcome->agent_missed,
                           run_analysis_marked(analysis));
@@ -46,8 +65,8 @@ static int marks_check(const struct live_setup *setup, const struct run_analysis
                             "perfwrap_end in it, or add --agent for a harness");
 }
 
-static int run_follow(const struct live_setup *setup, struct capture *capture,
-                      struct result *result, bool warmup, bool *failed, struct error *error)
+static int run_follow(struct live_setup *setup, struct capture *capture, struct result *result,
+                      bool warmup, bool *failed, struct error *error)
 {
     struct run_setup run_setup = {
         .rules = &setup->rules,

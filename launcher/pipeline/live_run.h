@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/capture.h"
+#include "model/queue_warning.h"
 #include "pipeline/measure.h"
 
 /* What stays the same over a subject's runs. */
@@ -13,6 +14,7 @@ struct live_setup {
     struct window_rules rules;
     struct sampling *sampling;
     struct capture_request request;
+    struct queue_times queue_times; /* of the measured runs so far */
 };
 
 /* Adds the run to the subject's result, unless it is a warm-up, and sets the

@@ -16,6 +16,22 @@ static bool program_needs(const struct program *program, const char *prefix)
     return false;
 }
 
+static bool program_may_be_cxx(const struct program *program)
+{
+    return program->is_static || program_needs(program, "libstdc++") ||
+           program_needs(program, "libc++");
+}
+
+bool program_has_gbench(const char *path)
+{
+    struct program program;
+    program_inspect(&program, path);
+    bool found = program_needs(&program, "libbenchmark.so") ||
+                 (program_may_be_cxx(&program) && program_defines(path, GBENCH_START));
+    program_free(&program);
+    return found;
+}
+
 static bool command_has(const struct result *result, const char *word)
 {
     ARRAY_EACH (argument, &result->command)
@@ -29,8 +45,7 @@ static const char *unmarked_hint(const struct result *result, const char *path, 
     struct program program;
     program_inspect(&program, path);
     bool shared_gbench = program_needs(&program, "libbenchmark.so");
-    bool may_be_cxx = program.is_static || program_needs(&program, "libstdc++") ||
-                      program_needs(&program, "libc++") || preloaded;
+    bool may_be_cxx = program_may_be_cxx(&program) || preloaded;
     bool is_static = program.elf && program.is_static;
     program_free(&program);
 

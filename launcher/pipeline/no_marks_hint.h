@@ -6,3 +6,6 @@
 /* missed: some program wanted to mark and could not reach the agent. */
 void no_marks_hint_add(struct result *result, const char *path, bool preloaded, bool missed,
                        bool marked);
+
+/* Whether the program links Google Benchmark, shared or static. */
+bool program_has_gbench(const char *path);

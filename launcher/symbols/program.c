@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <link.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -114,4 +115,19 @@ bool program_defines(const char *path, const char *symbol)
         elf_file_symbols(file, symbol_match, &symbol);
     elf_file_close(file);
     return !symbol;
+}
+
+bool program_contains(const char *path, const char *text)
+{
+    int fd = regular_file_open("%s", path);
+    if (fd < 0)
+        return false;
+    size_t size = (size_t)lseek(fd, 0, SEEK_END);
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    fd_close(&fd);
+    if (bytes == MAP_FAILED)
+        return false;
+    bool found = memmem(bytes, size, text, strlen(text));
+    munmap(bytes, size);
+    return found;
 }

@@ -15,3 +15,6 @@ void program_free(struct program *program);
 
 /* Whether .symtab or .dynsym defines that symbol. Loads libelf and reads both tables. */
 bool program_defines(const char *path, const char *symbol);
+
+/* Whether a file of any format holds that text. */
+bool program_contains(const char *path, const char *text);

@@ -163,6 +163,9 @@ TEST(drift_is_a_steady_trend_at_the_end)
     static const double slight[] = {1000, 999, 998, 997, 996, 995};
     static const double settled[] = {90, 50, 20, 10, 10, 10, 10, 10, 10, 10, 10, 10};
     CU_ASSERT_TRUE(values_drift(falling, COUNT_OF(falling)));
+    CU_ASSERT_TRUE(values_drift(falling, 5));
+    CU_ASSERT_FALSE(values_drift((const double[]){5, 6, 7, 8, 9}, 5));
+    CU_ASSERT_FALSE(values_drift((const double[]){104, 103, 102, 101, 100}, 5));
     CU_ASSERT_FALSE(values_drift(falling, 4));
     CU_ASSERT_FALSE(values_drift(noisy, COUNT_OF(noisy)));
     CU_ASSERT_FALSE(values_drift(slight, COUNT_OF(slight)));

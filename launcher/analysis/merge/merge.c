@@ -3,6 +3,7 @@
 #include "analysis/merge/pool_runs.h"
 #include "analysis/merge/ranks.h"
 #include "base/text.h"
+#include "model/queue_warning.h"
 
 #include <string.h>
 
@@ -62,7 +63,8 @@ static void remarks_join(struct result *into, const struct result *from)
     if (from->timed_harness)
         xreplace(&into->timed_harness, from->timed_harness);
     ARRAY_EACH (warning, &from->warnings)
-        result_warn(into, "%s", *warning);
+        if (!queue_warning_repeats(into, *warning))
+            result_warn(into, "%s", *warning);
 }
 
 /* A job's only rank so far stays as it is, timelines and all: shards under Slurm are all rank 0. */

@@ -4,7 +4,7 @@
 
 #include <sys/param.h>
 
-enum { SUBJECTS_MAX = 3, DRIFT_WINDOWS_MIN = 6, DRIFT_TAIL_MIN = 8, DRIFT_TAIL_MAX = 32 };
+enum { SUBJECTS_MAX = 3, DRIFT_WINDOWS_MIN = 5, DRIFT_TAIL_MIN = 8, DRIFT_TAIL_MAX = 32 };
 
 #define FOOTPRINT_SHARE_MAX 0.01
 #define DRIFT_CHANGE_MIN 0.05
@@ -76,6 +76,9 @@ bool values_drift(const double *samples, size_t count)
         late += tail[length - 1 - i];
     }
     double agreement = fabs(balance) / ((double)(length * (length - 1)) / 2);
+    /* Noise alone puts five windows in order once in 60 times, so only a fall counts. */
+    if (length == DRIFT_WINDOWS_MIN && balance > 0)
+        return false;
     return agreement >= (length < DRIFT_TAIL_MIN ? 1 : DRIFT_AGREEMENT_MIN) &&
            fabs(late - early) > DRIFT_CHANGE_MIN * late;
 }

@@ -131,8 +131,13 @@ def test_past_256_windows_neighbours_merge(measure, count, samples):
     assert len(result["runs"][0]["timeline"]["spans"]) <= 1024
 
 
-def test_drift_draws_a_warning_and_skip_ends_it(measure):
-    assert warned(measure(*EVENTS, "--", WINDOWS, "drifting", 10), "warm-up was too short")
+@pytest.mark.parametrize(("windows", "warns"), [(4, False), (5, True), (10, True)])
+def test_falling_windows_draw_a_warning(measure, windows, warns):
+    result = measure(*EVENTS, "--", WINDOWS, "drifting", windows)
+    assert warned(result, "warm-up was too short") == warns
+
+
+def test_skip_ends_the_warning_of_drift(measure):
     result = measure(*EVENTS, "--skip", 10, "--", WINDOWS, "drifting", 14)
     assert counted(result, GETPPID)["samples"] == [[10] * 4]
     assert not warned(result, "warm-up was too short")

@@ -1,0 +1,62 @@
+#include "pipeline/harness_search.h"
+
+#include "base/text.h"
+#include "model/timed_harness.h"
+#include "pipeline/no_marks_hint.h"
+#include "symbols/program.h"
+
+#include <string.h>
+
+/* What follows the first argument that starts so, or NULL. */
+static const char *option_rest(const string_list *command, const char *start)
+{
+    ARRAY_EACH (argument, command)
+        if (text_starts_with(*argument, start))
+            return *argument + strlen(start);
+    return NULL;
+}
+
+static const char *option_value(const string_list *command, const char *option)
+{
+    for (size_t i = 1; i + 1 < command->count; i++)
+        if (strcmp(command->items[i], option) == 0)
+            return command->items[i + 1];
+    return "";
+}
+
+static enum harness harness_named_in_file(const string_list *command, const char *path)
+{
+    if ((option_rest(command, "-test.bench=") || string_list_has(command, "-test.bench")) &&
+        program_contains(path, "test.benchtime"))
+        return HARNESS_GO;
+    if (string_list_has(command, "--bench") && program_contains(path, "CRITERION_HOME"))
+        return HARNESS_CRITERION;
+    /* With forks, their command lines tell. */
+    if ((string_list_has(command, "-f0") || strcmp(option_value(command, "-f"), "0") == 0) &&
+        program_contains(option_value(command, "-jar"), "META-INF/BenchmarkList"))
+        return HARNESS_JMH;
+    return HARNESS_NONE;
+}
+
+const char *harness_search(const string_list *command, const char *path,
+                           const struct descendants *seen)
+{
+    struct harness_signs signs = {0};
+    /* A command may end before the first look at its processes. */
+    bool gbench = option_rest(command, "--benchmark_") && program_has_gbench(path);
+    harness_signs_add(&signs, command,
+                      gbench ? HARNESS_GBENCH : harness_named_in_file(command, path));
+    string_list other_paths = {0}; /* of programs without Google Benchmark */
+    ARRAY_EACH (program, &seen->programs) {
+        enum harness harness = harness_named_in_file(&program->command, program->path);
+        if (!harness && !string_list_has(&other_paths, program->path)) {
+            if (program_has_gbench(program->path))
+                harness = HARNESS_GBENCH;
+            else
+                string_list_add(&other_paths, program->path);
+        }
+        harness_signs_add(&signs, &program->command, harness);
+    }
+    string_list_free(&other_paths);
+    return harness_signs_name(&signs);
+}

@@ -1,0 +1,9 @@
+/* Finds a harness that runs for a fixed time among the programs of a run. */
+#pragma once
+
+#include "capture/process/descendants.h"
+
+/* Its name, or NULL. path is that of the command's program. Reads program files, so it belongs
+ * after the run. */
+const char *harness_search(const string_list *command, const char *path,
+                           const struct descendants *seen);
