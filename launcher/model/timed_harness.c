@@ -15,16 +15,17 @@ static const struct {
     [HARNESS_GO] = {"Go", "-*benchtime[= ]*x|-c|-n|-list*|-test.list*",
                     "give it a fixed number of iterations, as with -benchtime=1000x "
                     "(-test.benchtime=1000x for a test binary)"},
-    [HARNESS_JMH] = {"JMH", "-bm[= ]ss|-bm[= ]SingleShotTime|-l|-lp|-lprof|-lrf|-h",
-                     "run each version with -prof perfwrap:output=FILE or with -rf json, and "
-                     "compare the two files"},
+    [HARNESS_JMH] =
+        {"JMH", "-bm[= ]ss|-bm[= ]SingleShotTime|-l|-lp|-lprof|-lrf|-h",
+         "run each version with -prof perfwrap:output=result.json or with -rf json, and "
+         "compare the two files"},
     [HARNESS_CRITERION] = {"Criterion", "--test|--list|--help", RUST_REMEDY},
     [HARNESS_CARGO] = {"cargo bench", "--test|--list|--help|--no-run", RUST_REMEDY},
     [HARNESS_GBENCH] = {"Google Benchmark",
                         "--benchmark_min_time=*x|--benchmark_list_tests|--benchmark_dry_run|"
                         "--benchmark_list_tests=[1tTyY]*|--benchmark_dry_run=[1tTyY]*|--help",
                         "add --agent (for a static library, link with `pkg-config --libs "
-                        "perfwrap-benchmark`), or compare two files of --benchmark_out=FILE"},
+                        "perfwrap-benchmark`), or compare two files of --benchmark_out"},
     [HARNESS_PYTEST] = {"pytest-benchmark",
                         "--benchmark-disable|--benchmark-skip|--collect-only|--co|--help",
                         "add --agent"},

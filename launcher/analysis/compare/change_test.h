@@ -1,5 +1,5 @@
 /* The test of one row: how large its change is, and how sure. It works on logarithms, since noise
- * grows with the value. docs/compare.md explains the method. */
+ * grows with the value. docs/compare-method.md explains the method. */
 #pragma once
 
 #include "analysis/compare/quantity.h"

@@ -131,6 +131,12 @@ static void inputs_check(const struct compare_input *input, struct comparison *c
     }
 }
 
+static const char *note_reason(const char *note)
+{
+    static const char start[] = "not judged: ";
+    return text_starts_with(note, start) ? note + strlen(start) : note;
+}
+
 static void comparison_conclude(struct comparison *comparison, size_t shared,
                                 const struct comparison_row *suspect, bool refused)
 {
@@ -165,7 +171,7 @@ static void comparison_conclude(struct comparison *comparison, size_t shared,
             problem);
     else if (example)
         string_list_addf(&comparison->errors, "%s (%s of %s: %s)", problem, example->metric,
-                         example->benchmark, example->note);
+                         example->benchmark, note_reason(example->note));
     else
         string_list_addf(&comparison->errors,
                          "%s: no metric with a value gates; name one with --metrics", problem);

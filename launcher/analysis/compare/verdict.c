@@ -14,7 +14,7 @@ static const double ADVISED_THRESHOLD_MAX = 0.5;
 static const double ASSUMED_WITH_SAME_WORK = 0.25;
 
 /* A row on its way to a verdict. */
-struct trial {
+struct judgement {
     struct comparison_row *row;
     const struct evidence *evidence;
     struct suite_noise suite;
@@ -108,10 +108,10 @@ static void repeatable_judge(struct comparison_row *row, const struct evidence *
 }
 
 /* Judges the row if that takes no test, and otherwise leaves it pending. */
-static void trial_begin(struct trial *trial)
+static void judgement_begin(struct judgement *judgement)
 {
-    struct comparison_row *row = trial->row;
-    const struct evidence *evidence = trial->evidence;
+    struct comparison_row *row = judgement->row;
+    const struct evidence *evidence = judgement->evidence;
     const struct quantity *base = &evidence->sides[SIDE_BASE], *new = &evidence->sides[SIDE_NEW];
     bool few = fewest_runs(evidence) < TEST_RUNS_MIN;
     bool constant = !few && is_constant(base) && is_constant(new);
@@ -130,27 +130,27 @@ static void trial_begin(struct trial *trial)
         return;
     }
     if (evidence->work == WORK_UNCHANGED && fewest_runs(evidence) == 1)
-        trial->suite.assumed = ASSUMED_WITH_SAME_WORK;
-    trial->test = change_test_make(evidence->sides, &trial->suite);
-    change_test_discount(&trial->test, cpu_use_waiting_log(evidence->cpu_use));
-    bool certain = sqrt(trial->test.spread.variance) <= ROUNDING;
+        judgement->suite.assumed = ASSUMED_WITH_SAME_WORK;
+    judgement->test = change_test_make(evidence->sides, &judgement->suite);
+    change_test_discount(&judgement->test, cpu_use_waiting_log(evidence->cpu_use));
+    bool certain = sqrt(judgement->test.spread.variance) <= ROUNDING;
     if (certain || (constant && evidence->repeatable))
         threshold_judge(row, evidence->floor, few ? BASIS_THRESHOLD : BASIS_EXACT);
-    else if (isnan(change_test_p(&trial->test)))
+    else if (isnan(change_test_p(&judgement->test)))
         note_add(row, xstrdup("not judged: its values are too large for a test"));
     else
-        trial->pending = true;
+        judgement->pending = true;
 }
 
-static char *advice_make(const struct trial *trial, double level)
+static char *advice_make(const struct judgement *judgement, double level)
 {
-    const struct comparison_row *row = trial->row;
+    const struct comparison_row *row = judgement->row;
     if (row->basis == BASIS_ASSUMED)
         return xasprintf("to settle it: %d runs a side or more", TEST_RUNS_MIN);
-    size_t runs = change_test_runs_needed(&trial->test, row->sides[SIDE_BASE].mean,
-                                          row_allowance(row, trial->evidence->floor), level,
+    size_t runs = change_test_runs_needed(&judgement->test, row->sides[SIDE_BASE].mean,
+                                          row_allowance(row, judgement->evidence->floor), level,
                                           ADVISED_RUNS_MAX);
-    runs = runs ? MAX(runs, fewest_runs(trial->evidence) + 1) : 0;
+    runs = runs ? MAX(runs, fewest_runs(judgement->evidence) + 1) : 0;
     char *remedy = runs ? xasprintf("about %zu runs a side", runs) : xstrdup("less noise");
     double reach = fmax(fabs(row->ci[0]), fabs(row->ci[1]));
     char *advice = reach <= ADVISED_THRESHOLD_MAX
@@ -163,12 +163,12 @@ static char *advice_make(const struct trial *trial, double level)
 
 /* The interval has the level that the row was held against, so that it leaves out 0 exactly when
  * the test rejects. */
-static void trial_conclude(struct trial *trial, const struct holm_test *holm)
+static void judgement_conclude(struct judgement *judgement, const struct holm_test *holm)
 {
-    struct comparison_row *row = trial->row;
-    const struct evidence *evidence = trial->evidence;
+    struct comparison_row *row = judgement->row;
+    const struct evidence *evidence = judgement->evidence;
     double base = row->sides[SIDE_BASE].mean, interval[2];
-    change_test_interval(&trial->test, base, holm->level, interval);
+    change_test_interval(&judgement->test, base, holm->level, interval);
     if (base > 0 && row->sides[SIDE_NEW].mean >= 0)
         interval[0] = fmax(interval[0], -base);
     row->basis = fewest_runs(evidence) < TEST_RUNS_MIN ? BASIS_ASSUMED : BASIS_TEST;
@@ -182,7 +182,7 @@ static void trial_conclude(struct trial *trial, const struct holm_test *holm)
     }
     if (row->basis == BASIS_ASSUMED)
         note_add(row, xasprintf("fewer than %d runs a side: assumes %.0f%% of noise between runs",
-                                TEST_RUNS_MIN, trial->suite.assumed * 100));
+                                TEST_RUNS_MIN, judgement->suite.assumed * 100));
     else if (evidence->sides[SIDE_BASE].over_runs.count ||
              evidence->sides[SIDE_NEW].over_runs.count)
         note_add(row, xstrdup("judged from the file's own error, since it holds no single runs"));
@@ -191,20 +191,21 @@ static void trial_conclude(struct trial *trial, const struct holm_test *holm)
     else if (fmax(-interval[0], interval[1]) <= row_allowance(row, evidence->floor))
         row->verdict = VERDICT_UNCHANGED;
     else
-        note_add(row, advice_make(trial, holm->level));
-    trial->pending = false;
+        note_add(row, advice_make(judgement, holm->level));
+    judgement->pending = false;
 }
 
 /* Returns how many tests the family has. */
-static size_t family_judge(struct trial *trials, size_t count, bool gating, double alpha)
+static size_t family_judge(struct judgement *judgements, size_t count, bool gating, double alpha)
 {
     ARRAY(struct holm_test) tests = {0};
     for (size_t i = 0; i < count; i++)
-        if (trials[i].pending && trials[i].row->gating == gating)
-            *array_push(&tests) = (struct holm_test){change_test_p(&trials[i].test), .index = i};
+        if (judgements[i].pending && judgements[i].row->gating == gating)
+            *array_push(&tests) =
+                (struct holm_test){change_test_p(&judgements[i].test), .index = i};
     holm_correct(tests.items, tests.count, alpha);
     ARRAY_EACH (test, &tests)
-        trial_conclude(&trials[test->index], test);
+        judgement_conclude(&judgements[test->index], test);
     size_t test_count = tests.count;
     array_free(&tests);
     return test_count;
@@ -212,17 +213,18 @@ static size_t family_judge(struct trial *trials, size_t count, bool gating, doub
 
 /* Lets CPU time gate where `time` is undecided. The stand-ins are a second chance for a false
  * alarm, so each is held against half the strictest level of the gating tests. */
-static void stand_in_judge(struct trial *time, struct trial *cpu, size_t gating_tests, double alpha)
+static void stand_in_judge(struct judgement *time, struct judgement *cpu, size_t gating_tests,
+                           double alpha)
 {
     if (!time->row->gating || time->row->verdict != VERDICT_INCONCLUSIVE || cpu->row->gating ||
         !comparison_row_tested(time->row) || !cpu_use_is_bound(time->evidence->cpu_use))
         return;
     if (cpu->pending) {
         double p = change_test_p(&cpu->test), factor = 2 * (double)gating_tests;
-        trial_conclude(cpu, &(struct holm_test){.p = p,
-                                                .adjusted = fmin(1, p * factor),
-                                                .level = alpha / factor,
-                                                .rejected = p <= alpha / factor});
+        judgement_conclude(cpu, &(struct holm_test){.p = p,
+                                                    .adjusted = fmin(1, p * factor),
+                                                    .level = alpha / factor,
+                                                    .rejected = p <= alpha / factor});
     }
     /* CPU time that surely rose by more than `time` can have was spent beside the work. */
     if (cpu->row->verdict == VERDICT_INCONCLUSIVE || cpu->row->ci[0] > time->row->ci[1])
@@ -233,23 +235,24 @@ static void stand_in_judge(struct trial *time, struct trial *cpu, size_t gating_
                         !cpu_use_is_equal(time->evidence->cpu_use, time->row->threshold);
 }
 
-static const char *trial_event(const struct trial *trial)
+static const char *judgement_event(const struct judgement *judgement)
 {
-    return trial->evidence->sides[SIDE_BASE].info.event;
+    return judgement->evidence->sides[SIDE_BASE].info.event;
 }
 
 static int event_order(const void *a, const void *b)
 {
-    return strcmp(trial_event(*(struct trial *const *)a), trial_event(*(struct trial *const *)b));
+    return strcmp(judgement_event(*(struct judgement *const *)a),
+                  judgement_event(*(struct judgement *const *)b));
 }
 
 /* The suite of a row is the rows of the same event. */
-static void suites_measure(struct trial *trials, size_t count)
+static void suites_measure(struct judgement *judgements, size_t count)
 {
-    struct trial **sorted = xcalloc(count, sizeof(void *));
+    struct judgement **sorted = xcalloc(count, sizeof(void *));
     const struct quantity **rows = xcalloc(count, sizeof(void *));
     for (size_t i = 0; i < count; i++)
-        sorted[i] = &trials[i];
+        sorted[i] = &judgements[i];
     qsort(sorted, count, sizeof(void *), event_order);
     for (size_t first = 0, end = 0; first < count;) {
         for (; end < count && event_order(&sorted[first], &sorted[end]) == 0; end++)
@@ -265,16 +268,17 @@ static void suites_measure(struct trial *trials, size_t count)
 void verdict_judge(struct comparison *comparison, const struct evidence *evidence, size_t count,
                    double alpha)
 {
-    struct trial *trials = xcalloc(count, sizeof *trials);
+    struct judgement *judgements = xcalloc(count, sizeof *judgements);
     for (size_t i = 0; i < count; i++)
-        trials[i] = (struct trial){&comparison->rows.items[evidence[i].row], &evidence[i]};
-    suites_measure(trials, count);
+        judgements[i] = (struct judgement){&comparison->rows.items[evidence[i].row], &evidence[i]};
+    suites_measure(judgements, count);
     for (size_t i = 0; i < count; i++)
-        trial_begin(&trials[i]);
-    size_t gating_tests = family_judge(trials, count, true, alpha);
+        judgement_begin(&judgements[i]);
+    size_t gating_tests = family_judge(judgements, count, true, alpha);
     for (size_t i = 0; i < count; i++)
         if (evidence[i].stand_in)
-            stand_in_judge(&trials[i], &trials[i] + evidence[i].stand_in, gating_tests, alpha);
-    family_judge(trials, count, false, alpha);
-    free(trials);
+            stand_in_judge(&judgements[i], &judgements[i] + evidence[i].stand_in, gating_tests,
+                           alpha);
+    family_judge(judgements, count, false, alpha);
+    free(judgements);
 }

@@ -76,11 +76,24 @@ bool values_drift(const double *samples, size_t count)
         late += tail[length - 1 - i];
     }
     double agreement = fabs(balance) / ((double)(length * (length - 1)) / 2);
-    /* Noise alone puts five windows in order once in 60 times, so only a fall counts. */
+    /* Noise alone orders five windows once in 60 times, so only a fall counts. */
     if (length == DRIFT_WINDOWS_MIN && balance > 0)
         return false;
     return agreement >= (length < DRIFT_TAIL_MIN ? 1 : DRIFT_AGREEMENT_MIN) &&
            fabs(late - early) > DRIFT_CHANGE_MIN * late;
+}
+
+/* Among many runs, chance gives some run five falling windows: a later one needs its predecessor.
+ */
+static bool last_run_drifts(const struct benchmark *benchmark, const struct metric *metric)
+{
+    size_t last = metric->runs.count - 1, windows = benchmark->runs.items[last].window_count;
+    if (!values_drift(metric->runs.items[last].samples, windows))
+        return false;
+    if (!last || windows > DRIFT_WINDOWS_MIN)
+        return true;
+    const double *before = metric->runs.items[last - 1].samples;
+    return before && values_drift(before, benchmark->runs.items[last - 1].window_count);
 }
 
 static void warning_add_list(struct run_warnings *warnings, enum warning_kind kind,
@@ -116,7 +129,7 @@ void run_warnings_check_values(struct run_warnings *warnings, const struct run_w
             string_list_addf(&heavy, "%s%s", channel->info.key,
                              footprint_is_exact(channel) ? " taken off" : "");
         if ((place == ROW_TIME || metric_traits(channel->info.event).repeatable) &&
-            values_drift(samples, run->window_count))
+            last_run_drifts(benchmark, metric))
             string_list_add(&drifting, channel->info.key);
         scaled |= metric->running < 1 && !channel->prescaled;
     }
