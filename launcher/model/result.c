@@ -20,6 +20,7 @@ void result_free(struct result *result)
     free(result->host.arch);
     free(result->host.runtime);
     free(result->timed_harness);
+    pair_list_free(&result->simulation);
     ARRAY_EACH (run, &result->runs)
         timeline_free(&run->timeline);
     array_free(&result->runs);

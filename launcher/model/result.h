@@ -32,6 +32,7 @@ struct result {
     long rank; /* in an MPI or Slurm job; else -1 */
     /* The name of a harness in the command that repeats its work for a fixed time, or NULL. */
     char *timed_harness;
+    pair_list simulation; /* the settings that simulated counts depend on; else empty */
     ARRAY(struct run) runs;
     ARRAY(struct benchmark *) benchmarks;
     string_list warnings;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 struct frame_key {
-    uint32_t object, symbol;
+    uint32_t object, symbol, file, line;
     uint64_t address, offset;
 };
 
@@ -30,9 +30,11 @@ static uint32_t name_id(struct profile *profile, id_source source, const char *n
 
 static uint32_t frame_id(struct profile *profile, id_source source, const struct frame *frame)
 {
-    struct frame_key key = {.address = frame->address, .offset = frame->offset};
+    struct frame_key key = {
+        .line = frame->line, .address = frame->address, .offset = frame->offset};
     key.object = name_id(profile, source, frame->object);
     key.symbol = name_id(profile, source, frame->symbol);
+    key.file = name_id(profile, source, frame->file);
     return source(&profile->frames, &key, sizeof key);
 }
 
@@ -89,6 +91,8 @@ struct frame profile_frame(const struct profile *profile, uint32_t id)
         .symbol = key->symbol == INTERN_NONE ? NULL : intern_text(&profile->names, key->symbol),
         .address = key->address,
         .offset = key->offset,
+        .file = key->file == INTERN_NONE ? NULL : intern_text(&profile->names, key->file),
+        .line = key->line,
     };
 }
 
@@ -130,7 +134,7 @@ static bool stack_add(struct profile *profile, size_t limit, const char *thread,
     for (size_t i = 0; i < depth; i++) {
         struct frame frame = frames[i];
         if (i > 0 && frame.symbol)
-            frame.address = frame.offset = 0;
+            frame = (struct frame){.object = frame.object, .symbol = frame.symbol};
         stack->frames[i] = frame_id(profile, source, &frame);
     }
     uint32_t id = source(&profile->stacks, stack, stack_size(depth));
@@ -187,7 +191,9 @@ bool profile_merge(struct profile **into, const struct profile *from)
     if (!*into) {
         *into = profile_create(from->event);
         (*into)->frequency_hz = from->frequency_hz;
-    } else if (sampled_event_match((*into)->event, from->event) < MATCH_CANONICAL) {
+        (*into)->simulated = from->simulated;
+    } else if (sampled_event_match((*into)->event, from->event) < MATCH_CANONICAL ||
+               (*into)->simulated != from->simulated) {
         return false;
     }
     struct profile *sum = *into;
@@ -207,6 +213,7 @@ bool profile_coarsen(struct profile *profile)
         return false;
     struct profile *coarse = profile_create(profile->event);
     coarse->frequency_hz = profile->frequency_hz;
+    coarse->simulated = profile->simulated;
     coarse->stack_limit = profile->sums.count / 4;
     profile_merge(&coarse, profile);
     struct profile fine = *profile;

@@ -14,6 +14,8 @@ struct frame {
     const char *symbol; /* NULL: not resolved */
     uint64_t address;   /* live, the object's own where it has one, so that runs agree */
     uint64_t offset;    /* from the start of the symbol, or FRAME_NO_OFFSET */
+    const char *file;   /* of the source; NULL: not known */
+    uint32_t line;      /* 0: not known */
 };
 
 struct sample_sum {
@@ -34,6 +36,7 @@ struct profile {
     uint64_t frequency_hz; /* 0: not known */
     uint64_t lost, throttled;
     bool user_only;       /* time in the kernel was not seen */
+    bool simulated;       /* weights are exact counts, and so are the numbers of samples */
     double unsampled_ops; /* operations of the benchmark's runs that were not sampled */
 
     /* Past this many, a new stack keeps only its leaf, called from [other]; past twice as many it
@@ -50,12 +53,12 @@ struct profile *profile_create(const char *event);
 void profile_free(struct profile *profile);
 
 /* Counts samples of a stack, leaf first; the strings are copied. Of a caller that has a symbol,
- * address and offset are dropped: no view shows them. */
+ * address, offset and source line are dropped: no view shows them. */
 void profile_add(struct profile *profile, const char *thread, int32_t tid,
                  const struct frame *frames, size_t depth, struct sample_sum sampled);
 
 /* Adds from to *into, which is created if it is NULL. False, with nothing changed, where their
- * events differ. */
+ * events differ, or only one is simulated. */
 bool profile_merge(struct profile **into, const struct profile *from);
 
 /* Keeps the heaviest stacks and lets the rest overflow, which about halves its size. Totals stay
