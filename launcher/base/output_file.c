@@ -235,3 +235,26 @@ int output_file_check(const char *path, struct error *error)
 {
     return output_file_write(path, NULL, NULL, error);
 }
+
+/* The path without links and dots. The caller frees it. */
+static char *path_resolve(const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    if (resolved)
+        return resolved;
+    const char *name = basename(path);
+    char *folder = xasprintf("%.*s.", (int)(name - path), path), *real = realpath(folder, NULL);
+    resolved = xasprintf("%s/%s", real ? real : folder, name);
+    free(folder);
+    free(real);
+    return resolved;
+}
+
+bool output_files_are_same(const char *a, const char *b)
+{
+    char *first = path_resolve(a), *second = path_resolve(b);
+    bool same = strcmp(first, second) == 0;
+    free(first);
+    free(second);
+    return same;
+}

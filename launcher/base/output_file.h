@@ -4,12 +4,16 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 
 typedef void output_writer(FILE *stream, const void *data);
 
 /* Whether the path could be written now. It changes nothing and does not open a pipe. */
 int output_file_check(const char *path, struct error *error);
+
+/* Whether two paths lead to one file, which need not exist yet. */
+bool output_files_are_same(const char *a, const char *b);
 
 int output_file_write(const char *path, output_writer *write, const void *data,
                       struct error *error);

@@ -1,4 +1,5 @@
 /* perfwrap compare: judges a change, and gates on it. */
+#include "base/output_file.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/compare_live.h"
@@ -53,6 +54,14 @@ static bool measurement_is_steered(const struct measure_options *options)
            options->sampling.hot || options->sampling.threads;
 }
 
+static bool paths_name(const string_list *paths, const char *path)
+{
+    ARRAY_EACH (other, paths)
+        if (output_files_are_same(*other, path))
+            return true;
+    return false;
+}
+
 /* Two outputs to one file would lose the first. */
 static int outputs_check(const struct compare_settings *settings, struct error *error)
 {
@@ -60,8 +69,8 @@ static int outputs_check(const struct compare_settings *settings, struct error *
     const string_list *new = &settings->live.saved[SIDE_NEW].patterns;
     for (size_t i = 0; i < base->count + new->count; i++) {
         const char *path = i < base->count ? base->items[i] : new->items[i - base->count];
-        if (text_equal(path, "-") || string_list_has(&settings->outputs.patterns, path) ||
-            (i < base->count && string_list_has(new, path)))
+        if (text_equal(path, "-") || paths_name(&settings->outputs.patterns, path) ||
+            (i < base->count && paths_name(new, path)))
             return error_set(
                 error, "--save-base and --save-new each need a file of their own, not '%s'", path);
     }

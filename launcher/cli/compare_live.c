@@ -69,7 +69,7 @@ static bool series_goes_on(void *context, uint64_t runs, const struct measure_pr
     struct series_watch *watch = context;
     struct compare_input *input = watch->input;
     for (int side = 0; side < SIDE_COUNT && runs == 1; side++)
-        if (compare_timed_harness(input->sides[side], true))
+        if (compare_timed_harness(input, side))
             return false;
     if (!watch->live->budget_ns)
         return runs < watch->runs;
@@ -137,6 +137,7 @@ int live_comparison_measure(struct live_comparison *live, struct measure_options
         .sides = {&live->subjects[SIDE_BASE].result, &live->subjects[SIDE_NEW].result},
         .names = {live->commands.items[SIDE_BASE], live->commands.items[SIDE_NEW]},
         .live = true,
+        .work_is_fixed = options->rules.edges == EDGES_PROCESS,
         .alpha_share = live->budget_ns ? LAST_LOOK_SHARE : 0,
     };
     struct series_watch watch = {live, rules, input, .looks = looks_start(options->runs)};

@@ -56,7 +56,7 @@ struct comparison_row {
 
 struct comparison {
     char *names[SIDE_COUNT]; /* of the files, or the commands */
-    size_t runs[SIDE_COUNT];
+    size_t runs[SIDE_COUNT]; /* the most that a benchmark has */
     double alpha, threshold; /* a row may have a threshold of its own */
     bool sequential;         /* the runs went on until a decision, so alpha is spread over looks */
     unsigned fail_on;        /* 1 << verdict for each one that fails the gate */

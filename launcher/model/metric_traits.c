@@ -11,6 +11,7 @@ static const struct {
 } known[] = {
     {METRIC_TIME, {.wall_clock = true}},
     {"duration_time", {.wall_clock = true}},
+    {METRIC_OTHER_THREADS, {.other_threads = true}},
     {"task-clock", {.software = true, .cpu_clock = true, .noisy = true}},
     {"cpu-clock", {.software = true, .cpu_clock = true}},
     {"context-switches", {.software = true, .kernel_only = true, .noisy = true}},

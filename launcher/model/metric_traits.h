@@ -6,6 +6,7 @@
 struct metric_traits {
     bool wall_clock;     /* elapsed time, in ns */
     bool cpu_clock;      /* time on a CPU, in ns, whichever mode it was asked for */
+    bool other_threads;  /* the CPU time of threads that the scope leaves out, in ns */
     bool software;       /* the kernel counts it without a hardware counter */
     bool kernel_only;    /* reads 0 where the kernel is excluded */
     bool faults;         /* page faults and other traps */

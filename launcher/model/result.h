@@ -7,6 +7,8 @@
 
 enum { RESULT_VERSION = 1 };
 
+#define RUNTIME_GO "Go"
+
 /* Each string may be NULL, and cpus 0, where an import does not tell. */
 struct host {
     char *name, *cpu, *kernel, *arch;

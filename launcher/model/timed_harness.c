@@ -56,6 +56,14 @@ static bool has_option(const string_list *command, const char *patterns)
     return found;
 }
 
+bool command_is_pytest(const string_list *command)
+{
+    const char *program = command->count ? basename(command->items[0]) : "";
+    return text_matches(program, "pytest|pytest-3|py.test") ||
+           (text_starts_with(program, "python") &&
+            has_option(command, "-m pytest|*/pytest|*/pytest-3|*/py.test"));
+}
+
 static enum harness harness_started(const string_list *command)
 {
     const char *program = basename(command->items[0]);
@@ -71,9 +79,7 @@ static enum harness harness_started(const string_list *command)
     if (strcmp(program, "cargo") == 0 && command->count > 1 &&
         (strcmp(command->items[1], "bench") == 0 || has_option(command, "+* bench")))
         return HARNESS_CARGO;
-    if ((text_matches(program, "pytest|pytest-3|py.test") ||
-         (python && has_option(command, "-m pytest|*/pytest|*/pytest-3|*/py.test"))) &&
-        has_option(command, "--benchmark-*"))
+    if (command_is_pytest(command) && has_option(command, "--benchmark-*"))
         return HARNESS_PYTEST;
     if ((strcmp(program, "pyperf") == 0 || (python && has_option(command, "-m pyperf"))) &&
         has_option(command, "timeit|command") && !has_option(command, "--worker"))

@@ -10,6 +10,8 @@ const char *timed_harness_in_command(const string_list *command);
 /* What its user can do to compare two versions. The name may be one that this release lacks. */
 const char *timed_harness_remedy(const char *name);
 
+bool command_is_pytest(const string_list *command);
+
 enum harness {
     HARNESS_NONE,
     HARNESS_GO,

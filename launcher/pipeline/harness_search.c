@@ -1,8 +1,10 @@
 #include "pipeline/harness_search.h"
 
 #include "base/text.h"
+#include "model/result.h"
 #include "model/timed_harness.h"
 #include "pipeline/no_marks_hint.h"
+#include "pipeline/pytest_search.h"
 #include "symbols/program.h"
 
 #include <string.h>
@@ -35,6 +37,8 @@ static enum harness harness_named_in_file(const string_list *command, const char
     if ((string_list_has(command, "-f0") || strcmp(option_value(command, "-f"), "0") == 0) &&
         program_contains(option_value(command, "-jar"), "META-INF/BenchmarkList"))
         return HARNESS_JMH;
+    if (command_is_pytest(command) && pytest_has_benchmarks(command))
+        return HARNESS_PYTEST;
     return HARNESS_NONE;
 }
 
@@ -59,4 +63,20 @@ const char *harness_search(const string_list *command, const char *path,
     }
     string_list_free(&other_paths);
     return harness_signs_name(&signs);
+}
+
+static bool program_is_go(const char *path)
+{
+    struct program program;
+    program_inspect(&program, path);
+    program_free(&program);
+    return program.is_go;
+}
+
+const char *runtime_search(const char *path, const struct descendants *seen)
+{
+    bool go = program_is_go(path);
+    ARRAY_EACH (program, &seen->programs)
+        go = go || program_is_go(program->path);
+    return go ? RUNTIME_GO : NULL;
 }

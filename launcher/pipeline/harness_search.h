@@ -7,3 +7,6 @@
  * after the run. */
 const char *harness_search(const string_list *command, const char *path,
                            const struct descendants *seen);
+
+/* The managed runtime that is linked into one of those programs, or NULL. */
+const char *runtime_search(const char *path, const struct descendants *seen);

@@ -47,10 +47,13 @@ static void run_record(struct live_setup *setup, const struct capture_outcome *o
     if (result != &setup->subject->result) /* a warm-up run */
         return;
     queueing_record(setup, outcome->cpu_times, run, result);
-    if (result->runs.count == 1)
+    if (result->runs.count > 1)
+        return;
+    xreplace(&result->host.runtime, runtime_search(setup->path, outcome->descendants));
+    if (setup->rules.edges != EDGES_PROCESS)
         xreplace(&result->timed_harness,
                  harness_search(setup->request.command, setup->path, outcome->descendants));
-    if (!setup->request.no_marks && result->runs.count == 1)
+    if (!setup->request.no_marks)
         no_marks_hint_add(result, setup->path, setup->options->agent, outcome->agent_missed,
                           run_analysis_marked(analysis));
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/merge/merge.h"
 #include "analysis/summary.h"
+#include "analysis/windows/warnings.h"
 #include "base/text.h"
 #include "model/limits.h"
 #include "model/sampling/profile.h"
@@ -102,6 +103,14 @@ static int import_end(void *context, struct error *error)
     return 0;
 }
 
+static bool result_is_from_jmh(const struct result *result)
+{
+    const struct metric *time = result->benchmarks.count
+                                    ? benchmark_find_event(*result->benchmarks.items, METRIC_TIME)
+                                    : NULL;
+    return time && text_equal(time->info.source, "JMH");
+}
+
 static int input_read(struct input *input, const struct window_rules *rules, struct result *result,
                       struct error *error)
 {
@@ -110,6 +119,8 @@ static int input_read(struct input *input, const struct window_rules *rules, str
     int status = formats_read(input, &(struct reader_target){result, &sink}, error);
     run_analysis_free(import.analysis);
     free(import.benchmark);
+    if (status == 0 && result_is_from_jmh(result))
+        imported_drift_warn(result);
     if (status == 0 && !import.has_counts &&
         (rules_clip(rules) || rules->high_pass != HIGH_PASS_DEFAULT || rules->name))
         result_warn(result,

@@ -82,12 +82,25 @@ static void needed_read(string_list *needed, const struct elf_layout *layout)
             name_add(needed, layout, strings + entries[i].d_un.d_val);
 }
 
+/* Go's linker puts the note with its build id in the first page, though not always in a segment. */
+static bool has_go_note(const struct elf_layout *layout)
+{
+    static const struct {
+        uint32_t type;
+        char name[4];
+    } note = {4, "Go"};
+    char page[4096];
+    size_t size = items_read(layout->fd, 0, page, sizeof page, 1);
+    return memmem(page, size, &note, sizeof note);
+}
+
 void program_inspect(struct program *program, const char *path)
 {
     struct elf_layout layout;
     layout_open(&layout, path);
     *program = (struct program){.elf = layout.count};
     program->is_static = program->elf && !segment_of_type(&layout, PT_INTERP);
+    program->is_go = program->elf && has_go_note(&layout);
     needed_read(&program->needed, &layout);
     fd_close(&layout.fd);
 }

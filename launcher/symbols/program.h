@@ -6,6 +6,7 @@
 struct program {
     bool elf;           /* a readable ELF file of this machine's word size; else all is empty */
     bool is_static;     /* it names no dynamic loader */
+    bool is_go;         /* Go's linker made it */
     string_list needed; /* its DT_NEEDED names */
 };
 

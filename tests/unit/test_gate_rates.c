@@ -9,9 +9,10 @@
 #include <stdio.h>
 
 enum { BENCHMARKS = 20, WINDOWS = 5, TRIALS = 200, BUDGET_RUNS = 60 };
-enum noise { NORMAL, LOG_NORMAL, TWO_HUMPS, OUTLIERS, MIXED, NOISE_KINDS };
+enum noise { NORMAL, LOG_NORMAL, TWO_HUMPS, OUTLIERS, MIXED, NOISE_KINDS, NOISY_NEIGHBOURS };
 
-static const char *const noise_names[] = {"normal", "log-normal", "two humps", "outliers", "mixed"};
+static const char *const noise_names[] = {
+    "normal", "log-normal", "two humps", "outliers", "mixed", [NOISY_NEIGHBOURS] = "neighbours"};
 static const double WITHIN = 0.01;
 
 struct scenario {
@@ -42,6 +43,8 @@ static double run_draw(const struct scenario *scenario, size_t benchmark, uint64
         return (chance < 0.05 && scenario->runs > 2 ? 3 : 1) * exp(deviation * draw);
     case MIXED:
         return exp(0.005 * pow(deviation / 0.005, (double)benchmark / (BENCHMARKS - 1)) * draw);
+    case NOISY_NEIGHBOURS:
+        return exp((benchmark < 6 ? deviation : 0.005) * draw);
     default:
         return exp(deviation * draw);
     }
@@ -137,6 +140,13 @@ TEST(slowdowns_are_caught)
     CU_ASSERT(failure_rate((struct scenario){NORMAL, 1, 0.05, 2}) >= 0.95);
     CU_ASSERT(failure_rate((struct scenario){NORMAL, 2, 0.05, 2}) >= 0.95);
     CU_ASSERT(failure_rate((struct scenario){NORMAL, 10, 0.01, 1.05}) >= 0.95);
+}
+
+TEST(noisy_benchmarks_do_not_hide_a_quiet_one)
+{
+    CU_ASSERT(failure_rate((struct scenario){NOISY_NEIGHBOURS, 3, 0.2, 1.3}) >= 0.95);
+    CU_ASSERT(failure_rate((struct scenario){NOISY_NEIGHBOURS, 5, 0.2, 1.1}) >= 0.95);
+    CU_ASSERT(failure_rate((struct scenario){NOISY_NEIGHBOURS, 3, 0.2, 1}) <= 0.05);
 }
 
 TEST(repeated_looks_keep_the_false_alarm_rate)

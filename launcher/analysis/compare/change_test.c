@@ -14,6 +14,7 @@ enum {
 /* The deviation between runs that is assumed where runs are too few to show it: twice what the
  * scatter of the suite's changes suggests, within these bounds. */
 static const double ASSUMED_LEAST = 0.07, ASSUMED_MOST = 0.11, ASSUMED_FACTOR = 2;
+static const double PRIOR_PER_MEDIAN = 2, PRIOR_PER_OWN = 16;
 static const double DEVIATIONS_PER_MAD = 1.4826;
 static const double KNOWN_FREEDOM = 1e5, EXPONENT_MAX = 100;
 
@@ -55,8 +56,10 @@ struct suite_noise suite_noise_measure(const struct quantity *const *rows, size_
         else
             changes[change_count++] = new->logs.mean - base->logs.mean;
     }
-    if (suite.rows)
-        suite.variance = values_quantile(variances, suite.rows, 0.75);
+    if (suite.rows) {
+        suite.median_variance = values_quantile(variances, suite.rows, 0.5);
+        suite.upper_variance = values_quantile(variances, suite.rows, 0.75);
+    }
     if (change_count >= SCATTER_ROWS_MIN) {
         double median = values_quantile(changes, change_count, 0.5);
         for (size_t i = 0; i < change_count; i++)
@@ -84,6 +87,15 @@ static struct spread spread_draw(struct spread own, struct spread prior)
                            freedom};
 }
 
+/* A row that is far quieter than the suite's noisy quarter is most likely not one of them. */
+static double prior_variance(const struct quantity sides[SIDE_COUNT],
+                             const struct suite_noise *suite)
+{
+    double own = (run_variance(&sides[SIDE_BASE], 0) + run_variance(&sides[SIDE_NEW], 0)) / 2;
+    return fmin(suite->upper_variance,
+                fmax(PRIOR_PER_MEDIAN * suite->median_variance, PRIOR_PER_OWN * own));
+}
+
 /* The spread of one side's mean. */
 static struct spread side_spread(struct change_test *test, const struct quantity sides[SIDE_COUNT],
                                  enum side side, const struct suite_noise *suite)
@@ -93,7 +105,7 @@ static struct spread side_spread(struct change_test *test, const struct quantity
     double weight = test->scale ? pow(own->values.mean / test->scale, 2) : 1;
     struct spread prior = {0}, within = {0};
     if (has_few_runs(sides)) {
-        prior.variance = fmax(suite->variance, suite->assumed * suite->assumed) * weight;
+        prior.variance = fmax(suite->upper_variance, suite->assumed * suite->assumed) * weight;
         prior.freedom = BORROWED_FREEDOM;
         if (runs < TEST_RUNS_MIN)
             within = own->within.freedom ? own->within : other->within;
@@ -104,7 +116,8 @@ static struct spread side_spread(struct change_test *test, const struct quantity
             prior.freedom = KNOWN_FREEDOM;
     } else if (!test->scale) {
         double wanted = fmax(0, fmin(BORROWING_RUNS_END - runs, BORROWED_FREEDOM));
-        prior = (struct spread){suite->variance, fmin(wanted, ((double)suite->rows - 1) / 2)};
+        prior = (struct spread){prior_variance(sides, suite),
+                                fmin(wanted, ((double)suite->rows - 1) / 2)};
     }
     struct spread between =
         spread_draw((struct spread){run_variance(own, test->scale), runs - 1}, prior);

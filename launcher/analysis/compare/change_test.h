@@ -10,9 +10,10 @@ enum { TEST_RUNS_MIN = 3 };
 
 /* What the rows of one metric tell together. */
 struct suite_noise {
-    double variance; /* of a run's logarithm: the upper quartile over the rows */
-    size_t rows;     /* that have a variance */
-    double assumed;  /* the deviation between runs that rows with few runs are taken to have */
+    /* Of a run's logarithm: the median and the upper quartile over the rows. */
+    double median_variance, upper_variance;
+    size_t rows;    /* that have a variance */
+    double assumed; /* the deviation between runs that rows with few runs are taken to have */
 };
 
 /* Each item is a row's two quantities. */

@@ -34,17 +34,37 @@ void circumstances_compare(const struct result *const sides[SIDE_COUNT], string_
     free(new_cpus);
 }
 
+static bool word_is_among(const char *word, const char *const *words)
+{
+    while (*words && !text_equal(word, *words))
+        words++;
+    return *words;
+}
+
+/* Whether the program that runs is a later word of the line. */
+static bool word_precedes_program(const char *word)
+{
+    static const char *const wrappers[] = {"env",  "exec",    "time",    "timeout", "nice",
+                                           "chrt", "taskset", "numactl", "sudo",    "setarch",
+                                           "sh",   "bash",    "dash",    "zsh",     NULL};
+    return strchr("-0123456789", *word) || strchr(word, '=') ||
+           word_is_among(basename(word), wrappers);
+}
+
 /* The programs may also stand in a shell's command line. */
 static bool command_is_managed(const string_list *command)
 {
     static const char *const programs[] = {"java", "mvn",  "mvnw",  "gradle", "gradlew", "sbt",
                                            "node", "npm",  "deno",  "bun",    "dotnet",  "mono",
-                                           "go",   "pypy", "pypy3", "ruby",   "julia"};
+                                           "go",   "pypy", "pypy3", "ruby",   "julia",   NULL};
     char *line = string_list_join(command, " ");
     bool found = false;
-    for (char *rest = line, *word; (word = strsep(&rest, " ;&|("));)
-        for (size_t i = 0; i < COUNT_OF(programs); i++)
-            found |= text_equal(basename(word), programs[i]);
+    for (char *rest = line, *simple; (simple = strsep(&rest, ";&|(\n"));) {
+        char *word = strsep(&simple, " ");
+        while (word && word_precedes_program(word))
+            word = strsep(&simple, " ");
+        found |= word && word_is_among(basename(word), programs);
+    }
     free(line);
     return found;
 }
@@ -55,6 +75,7 @@ bool result_is_managed(const struct result *result)
         ARRAY_EACH (metric, &(*benchmark)->metrics)
             if (text_equal(metric->info.source, "JMH"))
                 return true;
-    return (result->host.runtime && strstr(result->host.runtime, "VM")) ||
+    const char *runtime = result->host.runtime;
+    return (runtime && strstr(runtime, "VM")) || text_equal(runtime, RUNTIME_GO) ||
            command_is_managed(&result->command);
 }

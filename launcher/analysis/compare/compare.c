@@ -7,6 +7,7 @@
 #include "model/timed_harness.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* The default is the command line, or as much of it as fits in a name. */
 static bool name_is_default(const char *name, const string_list *command)
@@ -58,10 +59,11 @@ static bool operations_are_unknown(const struct benchmark *benchmark, bool live)
            (benchmark->ops_source == OPS_DEFAULT || (live && benchmark->ops_source == OPS_OPTION));
 }
 
-const char *compare_timed_harness(const struct result *result, bool live)
+const char *compare_timed_harness(const struct compare_input *input, enum side side)
 {
+    const struct result *result = input->sides[side];
     ARRAY_EACH (benchmark, &result->benchmarks)
-        if (operations_are_unknown(*benchmark, live))
+        if (operations_are_unknown(*benchmark, input->live) && !input->work_is_fixed)
             return result->timed_harness ? result->timed_harness
                                          : timed_harness_in_command(&result->command);
     return NULL;
@@ -104,7 +106,7 @@ static size_t benchmarks_pair(struct pairing *pairing)
         shared += partner != NULL;
     }
     ARRAY_EACH (each, &new->benchmarks)
-        if (*each != new_unnamed && !result_find_benchmark(base, (*each)->name, &(*each)->params))
+        if (!result_find_benchmark(base, (*each)->name, &(*each)->params) && *each != new_unnamed)
             pair_add(pairing, NULL, *each);
     return shared;
 }
@@ -115,7 +117,8 @@ static void inputs_check(const struct compare_input *input, struct comparison *c
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct result *result = input->sides[side];
         comparison->names[side] = xstrdup(input->names[side]);
-        comparison->runs[side] = result->runs.count;
+        ARRAY_EACH (benchmark, &result->benchmarks)
+            comparison->runs[side] = MAX(comparison->runs[side], (*benchmark)->runs.count);
         if (!result->complete)
             string_list_addf(
                 &comparison->errors,
@@ -157,9 +160,11 @@ static void comparison_conclude(struct comparison *comparison, size_t shared,
 
     if (judged && suspect && comparison_gate(comparison) == GATE_PASSED)
         string_list_addf(&comparison->errors,
-                         "%s of %s is much worse, but one value a side cannot tell a regression "
-                         "from noise; measure %d runs a side or more",
-                         suspect->metric, suspect->benchmark, TEST_RUNS_MIN);
+                         "%s of %s is much worse, but %s cannot tell a regression from noise; "
+                         "measure %zu runs a side or more",
+                         suspect->metric, suspect->benchmark,
+                         suspect->basis == BASIS_NONE ? "one value a side" : "so few runs",
+                         MAX(TEST_RUNS_MIN, 2 * suspect->sides[SIDE_NEW].runs));
     if (judged || refused)
         return;
     static const char problem[] = "no gating row could be judged";
@@ -174,7 +179,8 @@ static void comparison_conclude(struct comparison *comparison, size_t shared,
                          example->benchmark, note_reason(example->note));
     else
         string_list_addf(&comparison->errors,
-                         "%s: no metric with a value gates; name one with --metrics", problem);
+                         "%s: no metric with a value gates; check --metrics and --exclude",
+                         problem);
 }
 
 void compare_results(const struct compare_input *input, const struct gate_rules *rules,
@@ -194,12 +200,13 @@ void compare_results(const struct compare_input *input, const struct gate_rules 
     for (int side = 0; side < SIDE_COUNT; side++) {
         pairing.builder.managed |= result_is_managed(input->sides[side]);
         if (!pairing.timed_harness)
-            pairing.timed_harness = compare_timed_harness(input->sides[side], input->live);
+            pairing.timed_harness = compare_timed_harness(input, side);
     }
     if (pairing.timed_harness)
         string_list_addf(&comparison->errors,
                          "the command is a %s harness, which runs for a fixed time, so its whole "
-                         "process costs the same however slow the work is; %s",
+                         "process costs the same however slow the work is; %s. If its source fixes "
+                         "the work, measure with --edges process",
                          pairing.timed_harness, timed_harness_remedy(pairing.timed_harness));
     size_t shared = benchmarks_pair(&pairing);
     const struct comparison_row *suspect = row_builder_finish(

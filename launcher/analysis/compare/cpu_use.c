@@ -3,6 +3,7 @@
 /* Where the waiting is unknown, a busy machine may have given the work only a fifth of a CPU. */
 static const double BOUND_THREADS = 0.5, BOUND_THREADS_UNKNOWN_WAIT = 0.2, FULL_THREADS = 0.9;
 static const double MORE_THREADS_FACTOR = 1.15, MORE_THREADS_FACTOR_UNKNOWN_WAIT = 1.6;
+static const double ONE_THREAD_MAX = 1.05, SPREADING_COST_MAX = 0.5;
 static const double QUEUED_NOTABLE = 0.1, QUEUED_MAX = 0.99;
 
 struct cpu_use cpu_use_measure(const struct result *result, const struct benchmark *benchmark,
@@ -27,13 +28,25 @@ static bool waiting_is_known(const struct cpu_use sides[SIDE_COUNT])
     return !isnan(sides[SIDE_BASE].queued) && !isnan(sides[SIDE_NEW].queued);
 }
 
-bool cpu_use_is_bound(const struct cpu_use sides[SIDE_COUNT])
+bool cpu_use_is_parallel(const struct cpu_use sides[SIDE_COUNT])
+{
+    return sides[SIDE_NEW].threads > ONE_THREAD_MAX;
+}
+
+bool cpu_use_spreads(const struct cpu_use sides[SIDE_COUNT])
+{
+    return sides[SIDE_NEW].threads > fmax(1, sides[SIDE_BASE].threads) * MORE_THREADS_FACTOR;
+}
+
+bool cpu_use_is_bound(const struct cpu_use sides[SIDE_COUNT], double cpu_change)
 {
     double base = sides[SIDE_BASE].threads, new = sides[SIDE_NEW].threads;
     bool known = waiting_is_known(sides);
     double least = known ? BOUND_THREADS : BOUND_THREADS_UNKNOWN_WAIT;
-    return base >= least && new >= least &&new <= MORE_THREADS_FACTOR *fmax(1, base) &&
-           (known || new <= MORE_THREADS_FACTOR_UNKNOWN_WAIT *base);
+    /* A greater share of a CPU may mean more threads on a busy machine, or only less waiting. */
+    bool may_spread = !known && new / base > MORE_THREADS_FACTOR_UNKNOWN_WAIT &&
+                      (cpu_use_is_parallel(sides) || cpu_change <= SPREADING_COST_MAX);
+    return least <= base && least <= new && !cpu_use_spreads(sides) && !may_spread;
 }
 
 bool cpu_use_is_equal(const struct cpu_use sides[SIDE_COUNT], double share)
@@ -46,5 +59,12 @@ double cpu_use_waiting_log(const struct cpu_use sides[SIDE_COUNT])
 {
     double base = sides[SIDE_BASE].queued, new = sides[SIDE_NEW].queued;
     bool notable = waiting_is_known(sides) && fmax(base, new) > QUEUED_NOTABLE;
-    return notable && cpu_use_is_bound(sides) ? log((1 - base) / (1 - new)) : 0;
+    if (!notable || !cpu_use_is_bound(sides, 0))
+        return 0;
+    /* The waiting is known only for the whole run, and a benchmark may have had more than its
+     * share. Its own loss of CPU tells, as far as one side's waiting can explain that. */
+    double of_run = log((1 - base) / (1 - new));
+    double own = of_run + log(sides[SIDE_BASE].threads / sides[SIDE_NEW].threads);
+    own = fmax(log(1 - base), fmin(own, -log(1 - new)));
+    return fabs(own) > fabs(of_run) ? own : of_run;
 }

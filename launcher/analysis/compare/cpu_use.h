@@ -14,8 +14,13 @@ struct cpu_use {
 struct cpu_use cpu_use_measure(const struct result *result, const struct benchmark *benchmark,
                                const struct metric *time, const struct metric *cpu_time);
 
-/* Whether both sides are CPU-bound, and the new one does not use more threads at a time. */
-bool cpu_use_is_bound(const struct cpu_use sides[SIDE_COUNT]);
+/* Whether the new side uses more than one thread at a time; and more than the base, too. */
+bool cpu_use_is_parallel(const struct cpu_use sides[SIDE_COUNT]);
+bool cpu_use_spreads(const struct cpu_use sides[SIDE_COUNT]);
+
+/* Whether both sides are CPU-bound, and the new one does not spread over more threads. cpu_change
+ * is that of the CPU time, as a fraction. */
+bool cpu_use_is_bound(const struct cpu_use sides[SIDE_COUNT], double cpu_change);
 
 /* Whether, up to that share, the time of both sides is the same multiple of their CPU time and
  * their waiting for a CPU. Then no change hides in sleep. */

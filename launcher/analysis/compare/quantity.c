@@ -4,6 +4,8 @@
 
 static void value_add(struct quantity *quantity, double value)
 {
+    quantity->least = quantity->values.count ? fmin(quantity->least, value) : value;
+    quantity->greatest = quantity->values.count ? fmax(quantity->greatest, value) : value;
     moments_add(&quantity->values, value);
     moments_add(&quantity->logs, value > 0 ? log(value) : NAN);
 }

@@ -8,6 +8,7 @@ struct quantity {
     struct metric_info info; /* borrows its strings */
     enum scope scope;
     struct moments values;
+    double least, greatest;
     struct moments logs; /* of those values that are above 0 */
     double least_ops;    /* in a run that measured it */
 

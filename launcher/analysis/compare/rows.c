@@ -6,15 +6,15 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Page faults differ by up to so many between two runs of the same work. */
-enum { FAULT_WOBBLE = 16, SHORT_RUN_NS = 20000000 };
+/* Page faults differ by up to so many between two runs of the same work, and a thread adds some for
+ * its stack and its heap. */
+enum { FAULT_WOBBLE = 16, FAULTS_PER_THREAD = 8, SHORT_RUN_NS = 20000000 };
 
 /* Per operation, a smaller difference is too small to matter. */
 static const double BYTES_FLOOR = 0.999, EVENTS_FLOOR = 1e-4, CALLS_FLOOR = 1e-6;
 
-/* Single values that differ by more look like a regression. One time slice is much to a short run.
- */
-static const double SUSPECT_CHANGE = 0.25, SUSPECT_CHANGE_SHORT = 2;
+/* Single values that differ by more look like a regression. */
+static const double SUSPECT_CHANGE = 0.25;
 
 /* Several spellings can name one event: the same spelling is preferred. */
 static const struct quantity *quantity_pair(const quantity_list *list,
@@ -62,6 +62,8 @@ static void evidence_add(struct row_builder *builder, const struct benchmark_pai
     struct metric_traits traits = metric_traits(base->info.event);
     bool few = MIN(quantity_runs(base), quantity_runs(new)) < TEST_RUNS_MIN;
     bool heap_faults = traits.faults && builder->managed;
+    if (traits.other_threads && builder->managed)
+        row->gating &= builder->rules->metrics.count > 0;
     /* A whole process also faults on its program's pages, as they happen to lie in the cache. */
     bool wobbles = !heap_faults && (few || pair->sides[SIDE_BASE]->edges != EDGES_MARKED);
     double floor = floor_choose(base, new, wobbles);
@@ -76,6 +78,8 @@ static void evidence_add(struct row_builder *builder, const struct benchmark_pai
         .sides = {*base, *new},
         .repeatable = traits.repeatable && !heap_faults,
         .floor = floor,
+        .brief =
+            text_equal(base->info.unit, "ns") && base->values.mean * base->least_ops < SHORT_RUN_NS,
     };
 }
 
@@ -165,6 +169,19 @@ static void clocks_link(struct row_builder *builder, const struct benchmark_pair
     }
 }
 
+/* What the benchmark's time says about the size of a difference that matters in another row. */
+static void floor_raise(struct evidence *evidence, const struct comparison_row *row,
+                        const struct evidence *time, bool marked)
+{
+    const struct quantity *base = &evidence->sides[SIDE_BASE];
+    struct metric_traits traits = metric_traits(base->info.event);
+    if (traits.other_threads)
+        evidence->floor = row->threshold * time->sides[SIDE_BASE].values.mean;
+    if (traits.faults && evidence->repeatable && !marked && cpu_use_spreads(time->cpu_use))
+        evidence->floor +=
+            FAULTS_PER_THREAD * ceil(time->cpu_use[SIDE_NEW].threads) / base->least_ops;
+}
+
 /* What a benchmark's rows say about each other. Its evidence starts at first. */
 static void evidence_link(struct row_builder *builder, const struct benchmark_pair *pair,
                           size_t first)
@@ -184,12 +201,15 @@ static void evidence_link(struct row_builder *builder, const struct benchmark_pa
             work_moved |= verdict_difference_matters(row, evidence->floor);
         }
     }
-    for (size_t i = first; i < builder->evidence.count; i++)
-        builder->evidence.items[i].work = !work_gates  ? WORK_UNKNOWN
-                                          : work_moved ? WORK_CHANGED
-                                                       : WORK_UNCHANGED;
     if (cpu)
         clocks_link(builder, pair, time, cpu);
+    for (size_t i = first; i < builder->evidence.count; i++) {
+        struct evidence *evidence = &builder->evidence.items[i];
+        evidence->work = !work_gates ? WORK_UNKNOWN : work_moved ? WORK_CHANGED : WORK_UNCHANGED;
+        if (time)
+            floor_raise(evidence, &builder->comparison->rows.items[evidence->row], time,
+                        pair->sides[SIDE_BASE]->edges == EDGES_MARKED);
+    }
 }
 
 void row_builder_add(struct row_builder *builder, const struct benchmark_pair *pair)
@@ -208,16 +228,20 @@ void row_builder_add(struct row_builder *builder, const struct benchmark_pair *p
     array_free(&new);
 }
 
+/* Whether the row is undecided, and yet so much worse that the gate must not pass. */
 static bool row_is_suspect(const struct comparison_row *row, const struct evidence *evidence)
 {
-    const struct quantity *base = &evidence->sides[SIDE_BASE];
-    if (!row->gating || row->basis != BASIS_NONE || evidence->work != WORK_UNKNOWN ||
-        evidence->repeatable || !verdict_difference_matters(row, evidence->floor))
+    const struct quantity *base = &evidence->sides[SIDE_BASE], *new = &evidence->sides[SIDE_NEW];
+    if (!row->gating || row->verdict != VERDICT_INCONCLUSIVE || evidence->work != WORK_UNKNOWN ||
+        !verdict_difference_matters(row, evidence->floor))
         return false;
-    bool is_short =
-        text_equal(base->info.unit, "ns") && base->values.mean * base->least_ops < SHORT_RUN_NS;
+    if (comparison_row_tested(row))
+        return !evidence->brief && !row->higher_is_better && fmin(base->least, new->least) > 0 &&
+               new->window_logs.mean - base->window_logs.mean >=
+                   log(PLAIN_FACTOR) + fmax(0, cpu_use_waiting_log(evidence->cpu_use));
     double rise = row->higher_is_better ? -row->change : row->change;
-    return !(rise <= (is_short ? SUSPECT_CHANGE_SHORT : SUSPECT_CHANGE));
+    return !evidence->repeatable &&
+           !(rise <= (evidence->brief ? PLAIN_FACTOR - 1 : SUSPECT_CHANGE));
 }
 
 /* A metric that has a row in some benchmark is not listed as uncounted. */

@@ -5,6 +5,8 @@
 
 enum { ADVISED_RUNS_MAX = 1000 };
 
+#define TOO_SMALL "too small to matter"
+
 /* Values pass through decimal text and through division by their operations. What differs by less
  * than this share is equal, so that 102 against 100 does not exceed a threshold of 2%. */
 static const double ROUNDING = 1e-13;
@@ -80,7 +82,7 @@ static void threshold_judge(struct comparison_row *row, double floor, enum basis
     if (basis == BASIS_EXACT)
         row->ci[0] = row->ci[1] = row->change;
     if (row->verdict == VERDICT_UNCHANGED && verdict_difference_matters(row, 0))
-        note_add(row, xstrdup("too small to matter"));
+        note_add(row, xstrdup(TOO_SMALL));
 }
 
 /* A cost that comes once in a run reads as less per operation when the run has more of them. */
@@ -105,6 +107,16 @@ static void repeatable_judge(struct comparison_row *row, const struct evidence *
                      evidence->sides[SIDE_NEW].info.status == METRIC_ESTIMATED;
     note_add(row, xasprintf("judged by the threshold alone%s: fewer than %d runs a side",
                             estimated ? ", though its counts are estimates" : "", TEST_RUNS_MIN));
+}
+
+/* Slow runs that also differ much from each other would defeat the test. */
+static bool runs_lie_far_apart(const struct evidence *evidence)
+{
+    const struct quantity *base = &evidence->sides[SIDE_BASE], *new = &evidence->sides[SIDE_NEW];
+    double waiting = exp(fabs(cpu_use_waiting_log(evidence->cpu_use)));
+    return MIN(base->values.count, new->values.count) >= (evidence->brief ? TEST_RUNS_MIN : 2) &&
+           fmin(base->least, new->least) > 0 &&
+           fmax(new->least / base->greatest, base->least / new->greatest) >= PLAIN_FACTOR * waiting;
 }
 
 /* Judges the row if that takes no test, and otherwise leaves it pending. */
@@ -167,6 +179,13 @@ static void judgement_conclude(struct judgement *judgement, const struct holm_te
 {
     struct comparison_row *row = judgement->row;
     const struct evidence *evidence = judgement->evidence;
+    judgement->pending = false;
+    if (!holm->rejected && runs_lie_far_apart(evidence)) {
+        threshold_judge(row, evidence->floor, BASIS_THRESHOLD);
+        note_add(row, xasprintf("the runs scatter, but the two sides' are all over %g times apart",
+                                PLAIN_FACTOR));
+        return;
+    }
     double base = row->sides[SIDE_BASE].mean, interval[2];
     change_test_interval(&judgement->test, base, holm->level, interval);
     if (base > 0 && row->sides[SIDE_NEW].mean >= 0)
@@ -186,13 +205,16 @@ static void judgement_conclude(struct judgement *judgement, const struct holm_te
     else if (evidence->sides[SIDE_BASE].over_runs.count ||
              evidence->sides[SIDE_NEW].over_runs.count)
         note_add(row, xstrdup("judged from the file's own error, since it holds no single runs"));
-    if (holm->rejected && verdict_difference_matters(row, evidence->floor))
+    double reach = fmax(-interval[0], interval[1]);
+    if (holm->rejected && verdict_difference_matters(row, evidence->floor)) {
         row->verdict = row_direction(row);
-    else if (fmax(-interval[0], interval[1]) <= row_allowance(row, evidence->floor))
+    } else if (reach <= row_allowance(row, evidence->floor)) {
         row->verdict = VERDICT_UNCHANGED;
-    else
+        if (verdict_difference_matters(row, 0))
+            note_add(row, xstrdup(TOO_SMALL));
+    } else {
         note_add(row, advice_make(judgement, holm->level));
-    judgement->pending = false;
+    }
 }
 
 /* Returns how many tests the family has. */
@@ -217,7 +239,8 @@ static void stand_in_judge(struct judgement *time, struct judgement *cpu, size_t
                            double alpha)
 {
     if (!time->row->gating || time->row->verdict != VERDICT_INCONCLUSIVE || cpu->row->gating ||
-        !comparison_row_tested(time->row) || !cpu_use_is_bound(time->evidence->cpu_use))
+        !comparison_row_tested(time->row) ||
+        !cpu_use_is_bound(time->evidence->cpu_use, cpu->row->change))
         return;
     if (cpu->pending) {
         double p = change_test_p(&cpu->test), factor = 2 * (double)gating_tests;
@@ -227,7 +250,8 @@ static void stand_in_judge(struct judgement *time, struct judgement *cpu, size_t
                                                     .rejected = p <= alpha / factor});
     }
     /* CPU time that surely rose by more than `time` can have was spent beside the work. */
-    if (cpu->row->verdict == VERDICT_INCONCLUSIVE || cpu->row->ci[0] > time->row->ci[1])
+    if (cpu->row->verdict == VERDICT_INCONCLUSIVE ||
+        (cpu->row->ci[0] > time->row->ci[1] && cpu_use_is_parallel(time->evidence->cpu_use)))
         return;
     cpu->row->gating = true;
     note_add(cpu->row, xasprintf("stands in for %s, which is too noisy", time->row->metric));

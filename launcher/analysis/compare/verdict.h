@@ -14,11 +14,15 @@ struct evidence {
     bool repeatable;
     double floor; /* per operation: a difference up to this is too small to matter */
     enum work work;
+    bool brief; /* a clock, of runs to which one time slice is much */
 
     /* For `time`: the benchmark's CPU time, at that distance in the list; else 0. */
     ptrdiff_t stand_in;
     struct cpu_use cpu_use[SIDE_COUNT];
 };
+
+/* Noise between runs is not taken to explain a change by this factor. */
+#define PLAIN_FACTOR 3.0
 
 /* new / base - 1, or NAN from a base of 0. */
 double verdict_change(double base, double new);

@@ -30,7 +30,7 @@ static const char *const wording[WARNING_KINDS][2] = {
     [WARNING_FOOTPRINT] = {"the marks' own footprint is over 1% of a value",
                            "do more work between two marks"},
     [WARNING_DRIFT] = {"the last windows still drift, so the warm-up was too short",
-                       "warm up for longer or use --skip"},
+                       "warm up for longer, or measure with --skip"},
     [WARNING_SHORT_WINDOWS] =
         {"windows are too short for the scaling of shared counters to mean much",
          "make them 50 ms or longer, or use --no-multiplex"},
@@ -83,17 +83,17 @@ bool values_drift(const double *samples, size_t count)
            fabs(late - early) > DRIFT_CHANGE_MIN * late;
 }
 
-/* Among many runs, chance gives some run five falling windows: a later one needs its predecessor.
- */
-static bool last_run_drifts(const struct benchmark *benchmark, const struct metric *metric)
+/* Among many runs, chance gives some run five falling windows: a later one needs the one before. */
+static bool run_drifts(const struct benchmark *benchmark, const struct metric *metric, size_t run)
 {
-    size_t last = metric->runs.count - 1, windows = benchmark->runs.items[last].window_count;
-    if (!values_drift(metric->runs.items[last].samples, windows))
+    const double *samples = metric->runs.items[run].samples;
+    size_t windows = benchmark->runs.items[run].window_count;
+    if (!samples || !values_drift(samples, windows))
         return false;
-    if (!last || windows > DRIFT_WINDOWS_MIN)
+    if (!run || windows > DRIFT_WINDOWS_MIN)
         return true;
-    const double *before = metric->runs.items[last - 1].samples;
-    return before && values_drift(before, benchmark->runs.items[last - 1].window_count);
+    const double *before = metric->runs.items[run - 1].samples;
+    return before && values_drift(before, benchmark->runs.items[run - 1].window_count);
 }
 
 static void warning_add_list(struct run_warnings *warnings, enum warning_kind kind,
@@ -129,7 +129,7 @@ void run_warnings_check_values(struct run_warnings *warnings, const struct run_w
             string_list_addf(&heavy, "%s%s", channel->info.key,
                              footprint_is_exact(channel) ? " taken off" : "");
         if ((place == ROW_TIME || metric_traits(channel->info.event).repeatable) &&
-            last_run_drifts(benchmark, metric))
+            run_drifts(benchmark, metric, metric->runs.count - 1))
             string_list_add(&drifting, channel->info.key);
         scaled |= metric->running < 1 && !channel->prescaled;
     }
@@ -143,6 +143,20 @@ void run_warnings_check_values(struct run_warnings *warnings, const struct run_w
     if (other_ns > OTHER_THREADS_SHARE_MAX * time_ns &&
         other_ns > OTHER_THREADS_MIN_NS * window_count)
         warning_add(warnings, WARNING_OTHER_THREADS, benchmark->name, NULL);
+}
+
+void imported_drift_warn(struct result *result)
+{
+    struct run_warnings warnings = {0};
+    ARRAY_EACH (benchmark, &result->benchmarks) {
+        const struct metric *time = benchmark_find_event(*benchmark, METRIC_TIME);
+        bool drifts = false;
+        for (size_t run = 0; time && run < time->runs.count; run++)
+            drifts |= run_drifts(*benchmark, time, run);
+        if (drifts)
+            warning_add(&warnings, WARNING_DRIFT, (*benchmark)->name, time->info.key);
+    }
+    run_warnings_flush(&warnings, result);
 }
 
 void run_warnings_flush(struct run_warnings *warnings, struct result *result)

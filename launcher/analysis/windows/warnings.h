@@ -32,6 +32,9 @@ void run_warnings_check_windows(struct run_warnings *warnings, const struct mark
 void run_warnings_check_values(struct run_warnings *warnings, const struct run_windows *windows,
                                const struct benchmark *benchmark);
 
+/* Warns of drifting times in a result whose windows another tool measured. */
+void imported_drift_warn(struct result *result);
+
 /* Adds the warnings to the result and empties the list. */
 void run_warnings_flush(struct run_warnings *warnings, struct result *result);
 

@@ -16,7 +16,8 @@ static const double AXIS_LINEAR_MAX = 0.02;
 static const char style[] =
     "main,footer{max-width:1200px}td{font-size:14px}"
     "td:first-child{min-width:16em}td:nth-child(2){white-space:nowrap}"
-    "@media(max-width:900px){.card{padding:12px}thead{display:none}"
+    "@media(max-width:1320px){td:first-child{min-width:10em}th,td{padding:5px 6px}}"
+    "@media(max-width:1200px){.card{padding:12px}thead{display:none}"
     "tr{display:flex;flex-wrap:wrap;gap:0 12px;padding:8px 0;border-bottom:1px solid var(--line)}"
     "td{border:0;padding:0}td:first-child{width:100%;min-width:0;font-weight:600}"
     "td:nth-child(2){white-space:normal}td:empty{display:none}"
@@ -129,10 +130,9 @@ static void section_write(FILE *stream, const struct view_section *section,
     fputs("</details>\n", stream);
 }
 
-static void summary_write(FILE *stream, const struct comparison *comparison,
-                          const struct notes *notes, size_t prefix)
+static void summary_write(FILE *stream, const struct comparison *comparison, size_t prefix)
 {
-    char *headline = view_headline(comparison), *method = view_method(comparison);
+    char *headline = view_headline(comparison);
     fputs("<section class=\"card\">\n", stream);
     static const char *const classes[] = {
         [TONE_GOOD] = "good", [TONE_BAD] = "bad", [TONE_WARNING] = "warning"};
@@ -150,18 +150,27 @@ static void summary_write(FILE *stream, const struct comparison *comparison,
         html_fact(stream, "names start with", package);
         free(package);
     }
+    fputs("</dl>\n", stream);
+    ARRAY_EACH (warning, &comparison->warnings)
+        html_element(stream, "p", "notice", *warning);
+    fputs("</section>\n", stream);
+    free(headline);
+}
+
+static void legend_write(FILE *stream, const struct comparison *comparison,
+                         const struct notes *notes)
+{
+    char *method = view_method(comparison);
+    fputs("<section class=\"card\">\n", stream);
+    ARRAY_EACH (footnote, &notes->footnotes)
+        html_element(stream, "p", "legend", *footnote);
+    fputs("<dl class=\"facts\">\n", stream);
     html_fact(stream, "method", method);
     html_fact(stream, "charts",
               "The dot is the change, the whiskers are its interval, the line is no change and the "
               "band is the threshold. Far from the line the scale is logarithmic. The p-values "
               "are Holm-adjusted.");
-    fputs("</dl>\n", stream);
-    ARRAY_EACH (footnote, &notes->footnotes)
-        html_element(stream, "p", "legend", *footnote);
-    ARRAY_EACH (warning, &comparison->warnings)
-        html_element(stream, "p", "notice", *warning);
-    fputs("</section>\n", stream);
-    free(headline);
+    fputs("</dl>\n</section>\n", stream);
     free(method);
 }
 
@@ -170,13 +179,14 @@ void comparison_write_html(FILE *stream, const void *data)
     html_page_begin(stream, "perfwrap compare", style);
     struct notes notes = notes_collect(data);
     size_t prefix = view_prefix_length(data);
-    summary_write(stream, data, &notes, prefix);
+    summary_write(stream, data, prefix);
     struct view_section sections[VIEW_SECTIONS];
     row_list rows = view_sections(data, sections);
     for (int i = 0; i < VIEW_SECTIONS; i++)
         if (sections[i].count)
             section_write(stream, &sections[i], &notes, prefix,
                           axis_limit(data, sections[i].rows[0]->gating));
+    legend_write(stream, data, &notes);
     array_free(&rows);
     notes_free(&notes);
     html_page_end(stream);

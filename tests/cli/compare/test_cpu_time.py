@@ -65,3 +65,36 @@ def test_cpu_time_gates_where_a_file_has_no_time(judge):
     untimed = {"status": "not_counted", "reason": "the file has no time"}
     base, new = ({"time": untimed, "task-clock": around(each)} for each in (100, 200))
     assert gating(judge(base, new, status=1)) == ["task-clock"]
+
+
+def test_a_base_that_shared_its_cpu_does_not_hide_twice_the_work(judge):
+    judge(side(around(200, 0.1), 100), side(around(204, 0.1), 200), status=1)
+
+
+def test_a_benchmark_may_have_waited_more_than_its_run(judge):
+    base, new = side(around(120), 100), side(around(240), 100)
+    for entry in base["runs"] + new["runs"]:
+        entry["queued_share"] = 0.6
+    judge(base, new)
+
+
+@pytest.mark.parametrize(("time", "faults", "status"), [(50, 70, 0), (50, 140, 1), (100, 70, 1)])
+def test_more_threads_may_fault_on_their_stacks(judge, time, faults, status):
+    def whole(time, faults):
+        metrics = {"time": around(time), "task-clock": around(100), "page-faults": around(faults)}
+        return result(bench("work", metrics, ops=1, edges="process", ops_source="default"))
+
+    judge(whole(100, 50), whole(time, faults), status=status)
+
+
+@pytest.mark.parametrize(
+    ("command", "other", "status"), [("./bench", 30, 1), ("./bench", 3, 0), ("java", 30, 0)]
+)
+def test_other_threads_gate_where_they_matter_and_are_no_collector(judge, command, other, status):
+    base, new = (
+        result(
+            bench("work", {"time": around(100), "other-threads": around(each)}), command=[command]
+        )
+        for each in (2, other)
+    )
+    judge(base, new, status=status)

@@ -141,3 +141,33 @@ def test_too_small_to_matter(judge, runs, event, unit, base, new, verdict):
 def test_a_few_faults_of_a_whole_process_are_its_start_up(judge, edges, status):
     base, new = (bench("b", {"page-faults": [n] * 10}, ops=1, edges=edges) for n in (60, 63))
     judge(base, new, status=status)
+
+
+@pytest.mark.parametrize(
+    ("slow", "status"),
+    [([[4], [15], [20]], 1), ([[4], [18]], 1), ([[1.5], [30], [40]], 2), ([[5, 17]], 2)],
+)
+def test_slow_runs_that_scatter_do_not_pass(judge, slow, status):
+    def side(first):
+        runs = [[[value * 100 * MS for value in run] for run in first]]
+        runs += [windows(*[100 * MS] * len(slow), count=2)] * 20
+        return result(*(bench(f"b{i}", {"time": each}) for i, each in enumerate(runs)))
+
+    judge(side([[1, 1.01]] * len(slow)), side(slow), status=status)
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        (["./walk", "node"], 1),
+        (["sh", "-c", "./play go && ./play ruby"], 1),
+        (["taskset", "-c", "0", "node", "a.js"], 0),
+        (["sh", "-c", "cd base && A=1 ./gradlew bench"], 0),
+    ],
+)
+def test_only_the_program_tells_a_managed_runtime(judge, command, status):
+    base, new = (
+        result(bench("b", {"time": windows(MS), "page-faults": [[each] * 5]}), command=command)
+        for each in (100, 200)
+    )
+    judge(base, new, status=status)

@@ -120,7 +120,7 @@ def test_a_failed_series_is_still_saved(tmp_path):
 
 @pytest.mark.parametrize(
     "options",
-    [["--save-base=absent/a"], ["--save-base=a", "--save-new=a"], ["--save-new=a", "-oa"]],
+    [["--save-base=absent/a"], ["--save-base=a", "--save-new=./a"], ["--save-new=a", "-oa"]],
 )
 def test_saving_is_checked_before_anything_runs(tmp_path, options):
     live("touch ran", "true", *options, cwd=tmp_path, status=2)

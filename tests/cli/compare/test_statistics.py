@@ -44,12 +44,15 @@ def test_agrees_with_scipy(judge, count, alpha):
     )
     rows = judge(base, new, "--threshold=0", f"--alpha={alpha}", status=None)["rows"]
 
-    variances = sorted(
+    variances = [
         statistics.fmean(statistics.variance(map(math.log, side)) for side in pair)
         for pair in pairs
-    )
-    prior = variances[3 * (count - 1) // 4]
-    tests = [scipy_test(stats, *pair, prior, (count - 1) / 2) for pair in pairs]
+    ]
+    median, upper = (sorted(variances)[quarter * (count - 1) // 4] for quarter in (2, 3))
+    tests = [
+        scipy_test(stats, *pair, min(upper, max(2 * median, 16 * own)), (count - 1) / 2)
+        for pair, own in zip(pairs, variances)
+    ]
     p = [2 * stats.t.sf(max(0, low, -high) / error, freedom) for low, high, error, freedom in tests]
     adjusted, standing = 0, count
     for rank, index in enumerate(sorted(range(count), key=p.__getitem__)):

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 
 import pytest
 from helpers.jmh import QUICK_START, class_path, needs_java
@@ -102,6 +103,8 @@ def test_go_and_its_remedy(tmp_path):
     assert_refused(wrapped, wrapped, "1000x", tmp_path)
     fixed = sides(*binary, "-test.benchtime=1000x")
     assert live(*fixed, *COUNTED, status=1, cwd=tmp_path)[0]["verdict"] == "regressed"
+    perfwrap("-o", "go.json", "--", *fixed[0], cwd=tmp_path)
+    assert json.loads((tmp_path / "go.json").read_text())["host"]["runtime"] == "Go"
 
 
 @needs_java
@@ -123,3 +126,37 @@ def test_google_benchmark_and_its_remedy(tmp_path):
         if each["gating"]
     )
     assert (row["base"], row["new"]) == (1, 2)
+
+
+@pytest.mark.usefixtures("tracefs")
+def test_work_that_the_source_fixes_can_be_judged_whole(tmp_path):
+    source = GBENCH_SUITE.replace("BENCHMARK(calls)", "BENCHMARK(calls)->Iterations(1000)")
+    run("g++", "-x", "c++", "-", "-lbenchmark", "-o", "suite", input=source, cwd=tmp_path)
+    sides = [["env", f"CALLS={calls}", "./suite"] for calls in (1, 2)]
+    (row,) = (
+        each
+        for each in live(*sides, "--edges=process", *COUNTED, status=1, cwd=tmp_path)[0]["rows"]
+        if each["gating"]
+    )
+    assert (row["base"], row["new"]) == (1000, 2000)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "harness"),
+    [
+        ([], "pytest-benchmark"),
+        (["speed"], "pytest-benchmark"),
+        (["speed/test_speed.py::test_sum"], "pytest-benchmark"),
+        (["test_plain.py"], None),
+        (["--benchmark-disable"], None),
+    ],
+)
+def test_pytest_is_timed_where_its_tests_take_the_fixture(tmp_path, arguments, harness):
+    (tmp_path / "speed").mkdir()
+    (tmp_path / "speed/test_speed.py").write_text(
+        "def test_sum(\n    benchmark,\n):\n    benchmark(sum, [1])\n"
+    )
+    (tmp_path / "test_plain.py").write_text("def test_benchmark_name(tmp_path): pass\n")
+    command = [sys.executable, "-m", "pytest", *arguments]
+    perfwrap("-o", "result.json", "--", *command, cwd=tmp_path)
+    assert json.loads((tmp_path / "result.json").read_text()).get("timed_harness") == harness

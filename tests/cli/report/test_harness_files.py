@@ -36,6 +36,15 @@ def test_jmh_json_with_parameters_and_the_gc_profiler():
     ]
 
 
+@pytest.mark.parametrize(("scores", "drifts"), [([9, 8, 7, 6, 5], True), ([9, 7, 8, 6, 5], False)])
+def test_falling_iterations_of_jmh_draw_a_warning(tmp_path, scores, drifts):
+    entry = json.loads((ROOT / "tests/results/jmh.json").read_text())[0]
+    entry["primaryMetric"]["rawData"] = [scores]
+    entry["secondaryMetrics"] = {}
+    (tmp_path / "jmh.json").write_text(json.dumps([entry]))
+    assert bool(warned(report(tmp_path / "jmh.json"), "warm-up was too short")) == drifts
+
+
 @pytest.mark.parametrize("name", ["jmh-blake3-gc-secondary.json", "jmh-bencher-six.json"])
 def test_recorded_jmh_json(name):
     entries = json.loads(sample(name).read_text())
