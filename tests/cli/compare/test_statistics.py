@@ -51,7 +51,7 @@ def test_agrees_with_scipy(judge, count, alpha):
     median, upper = (sorted(variances)[quarter * (count - 1) // 4] for quarter in (2, 3))
     tests = [
         scipy_test(stats, *pair, min(upper, max(2 * median, 16 * own)), (count - 1) / 2)
-        for pair, own in zip(pairs, variances)
+        for pair, own in zip(pairs, variances, strict=True)
     ]
     p = [2 * stats.t.sf(max(0, low, -high) / error, freedom) for low, high, error, freedom in tests]
     adjusted, standing = 0, count
