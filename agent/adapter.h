@@ -38,4 +38,11 @@ struct perfwrap_adapter_api {
     int (*thread_scope)(void);
     /* Whether PERFWRAP_THREAD is heeded. It is not where the user has chosen the scope tree. */
     int (*thread_windows)(void);
+
+    /* Whether counts are simulated, and clocks therefore measure the simulator. */
+    int (*simulated)(void);
+    /* The thread's simulated instructions since it last asked; else 0. It is slow. */
+    uint64_t (*instructions)(void);
+    /* Under simulation, has all of this thread's clocks show that time, until it is set to 0. */
+    void (*clock_set)(uint64_t time_ns);
 };

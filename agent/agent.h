@@ -51,6 +51,8 @@ struct agent_slot {
 
 uint64_t *perfwrap__reserve(struct agent_slot *slot, uint32_t writer, size_t size_bytes);
 void perfwrap__commit(const struct agent_slot *slot);
+/* Waits until the launcher has dealt with all records so far, and gives its answer, or 0. */
+uint64_t perfwrap__answer_await(int32_t tid);
 
 /* counters.c. Calls are added to the array of enum record_call. */
 struct agent_counters {
@@ -74,10 +76,26 @@ struct agent_thread {
     uint64_t own_windows; /* a bit for each open window that counts only this thread */
     bool busy;            /* inside a mark: those of a signal handler are ignored */
     uint8_t flags;        /* added to each record */
+    uint8_t simulated;    /* the next record's enum simulated_mark, or 0 */
     struct agent_counters *counters;
 };
 
+/* Initial-exec: the dynamic model may allocate on first use. */
+#define AGENT_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
 void perfwrap__record(struct agent_thread *thread, enum record_kind kind, unsigned flags,
                       uint64_t ops, const char *text, size_t text_size);
+
+/* simulation.c: marks under Callgrind. */
+struct perfwrap_adapter_api;
+
+/* The table whose functions call those of marks with the thread's collection switched off. */
+const void *perfwrap__simulation_api(const struct perfwrap_adapter_api *marks);
+void perfwrap__simulation_attach(void);
+/* Takes the place of perfwrap__record. */
+void perfwrap__simulation_record(struct agent_thread *thread, enum record_kind kind, unsigned flags,
+                                 uint64_t ops, const char *text, size_t text_size);
+uint64_t perfwrap__simulation_query(struct agent_thread *thread);
+extern AGENT_THREAD_LOCAL uint64_t perfwrap__clock_ns; /* 0: the real clocks */
 
 #pragma GCC visibility pop

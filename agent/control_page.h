@@ -42,6 +42,7 @@ enum control_flag {
     CONTROL_USAGE = 1 << 3,     /* add getrusage's counts to each reading */
     CONTROL_CPU_CLOCK = 1 << 4, /* and the CPU clock */
     CONTROL_CHILDREN = 1 << 5,  /* and the usage of children that were waited for */
+    CONTROL_SIMULATE = 1 << 6,  /* Callgrind counts, and a reading is one enum simulated_mark */
 };
 
 struct control_group {
@@ -75,6 +76,27 @@ enum { GROUP_SIZE, GROUP_ENABLED, GROUP_RUNNING, GROUP_VALUES };
 
 /* With CONTROL_USAGE, these words follow the groups of each reading. */
 enum { USAGE_WORD_CPU_NS, USAGE_WORD_MINOR, USAGE_WORD_MAJOR, USAGE_WORD_SWITCHES, USAGE_WORDS };
+
+/* Under Callgrind a mark has it write a dump, and waits until the launcher has read that and has
+ * answered. Dumps are slow, so the answer to a mark that starts counting may allow some marks to do
+ * without: a pause or an end is then held, by switching the thread's collection off, until the
+ * resume or the next begin of the same name takes it back. Any other mark first makes up for it. */
+enum simulated_mark {
+    SIMULATED_UNKNOWN, /* to an agent that is older than simulation */
+    SIMULATED_OUTSIDE, /* the process does not run under Callgrind */
+    SIMULATED_DUMPED,
+    SIMULATED_HELD,
+    SIMULATED_TAKEN_BACK,
+    SIMULATED_LATE,  /* the dump for a mark that was held */
+    SIMULATED_QUERY, /* no mark: the answer is the thread's instructions since its last query */
+};
+
+/* An answer has the thread's id above its value. That of a mark is twice the number of marks that
+ * may be held, plus 1 if ends may be among them. */
+enum { ANSWER_VALUE_BITS = 40, ANSWER_SLOTS = 7 };
+
+/* In VALGRIND_OPTS until the first counted window, when the agent writes "yes" over its end. */
+#define CONTROL_INSTRUMENT_LATER "--instr-atstart=no "
 
 enum record_kind {
     RECORD_BEGIN,
@@ -186,9 +208,12 @@ struct control_page {
     _Atomic uint32_t closed;   /* the launcher takes no more records */
     _Atomic uint32_t notices;  /* enum control_notice */
     _Atomic uint32_t doorbell; /* a futex */
+    _Atomic uint32_t
+        served; /* another: under simulation, the position up to which all is answered */
     _Alignas(64) _Atomic uint64_t progress;
     _Alignas(64) _Atomic uint64_t head;
     _Alignas(64) _Atomic uint64_t tail;
+    _Atomic uint64_t answers[ANSWER_SLOTS]; /* by the thread's id */
     _Alignas(64) _Atomic uint64_t claims[RING_CELLS];
     uint64_t cells[RING_CELLS + RECORD_MAX_CELLS][CELL_BYTES / 8];
 };

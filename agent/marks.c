@@ -20,8 +20,19 @@ static const struct perfwrap_adapter_api api;
 static pthread_key_t exit_key;
 static bool exit_key_made;
 
-/* Initial-exec: the dynamic model may allocate on first use. */
-static _Thread_local struct agent_thread thread __attribute__((tls_model("initial-exec")));
+static AGENT_THREAD_LOCAL struct agent_thread thread;
+
+static int is_simulated(void)
+{
+    return (agent->terms.flags & CONTROL_SIMULATE) != 0;
+}
+
+static void record(enum record_kind kind, unsigned flags, uint64_t ops, const char *text,
+                   size_t text_size)
+{
+    (is_simulated() ? perfwrap__simulation_record : perfwrap__record)(&thread, kind, flags, ops,
+                                                                      text, text_size);
+}
 
 static void thread_exit(void *unused)
 {
@@ -29,8 +40,7 @@ static void thread_exit(void *unused)
     thread.busy = true;
     atomic_signal_fence(memory_order_seq_cst);
     if (!agent->off && thread.writer && thread.writer == agent->identity->writer)
-        perfwrap__record(&thread, RECORD_THREAD_EXIT, 0, MIN(thread.depth, CONTROL_DEPTH_MAX), NULL,
-                         0);
+        record(RECORD_THREAD_EXIT, 0, MIN(thread.depth, CONTROL_DEPTH_MAX), NULL, 0);
     perfwrap__counters_close(thread.counters);
     thread = (struct agent_thread){.busy = true};
     atomic_signal_fence(memory_order_seq_cst);
@@ -88,7 +98,10 @@ static void process_attach(void)
     if (!exit_key_made)
         exit_key_made = pthread_key_create(&exit_key, thread_exit) == 0;
     thread_adopt(writer);
-    rehearse(calibrate ? CALIBRATION_ROUNDS : 1);
+    if (is_simulated())
+        perfwrap__simulation_attach();
+    else
+        rehearse(calibrate ? CALIBRATION_ROUNDS : 1);
     agent->identity->writer = writer;
 }
 
@@ -146,7 +159,7 @@ static void window_mark(enum record_kind kind, unsigned flags, uint64_t ops, con
         uint64_t bit = UINT64_C(1) << level;
         bool own = kind == RECORD_BEGIN ? window_is_own(flags) : (thread.own_windows & bit) != 0;
         flags = (flags & ~(RECORD_TREE | RECORD_THREAD)) | (own ? RECORD_THREAD : RECORD_TREE);
-        perfwrap__record(&thread, kind, flags, ops, text, text_size);
+        record(kind, flags, ops, text, text_size);
         if (own && closes)
             own_window_close(bit);
         else if (own)
@@ -168,7 +181,7 @@ static void mark(enum record_kind kind, unsigned flags, uint64_t ops, const char
         if (kind < RECORD_RESTART)
             window_mark(kind, flags, ops, text, text_size);
         else
-            perfwrap__record(&thread, kind, flags, ops, text, text_size);
+            record(kind, flags, ops, text, text_size);
     }
     atomic_signal_fence(memory_order_seq_cst);
     thread.busy = false;
@@ -266,6 +279,23 @@ static void mark_warn(const char *text)
     mark(RECORD_WARNING, 0, 0, text, text ? strnlen(text, CONTROL_TEXT_MAX_BYTES) : 0);
 }
 
+static uint64_t instructions_query(void)
+{
+    if (!is_simulated() || agent->off || thread.busy)
+        return 0;
+    int saved_errno = errno;
+    thread.busy = true;
+    uint64_t count = thread_prepare() && !agent->muted ? perfwrap__simulation_query(&thread) : 0;
+    thread.busy = false;
+    errno = saved_errno;
+    return count;
+}
+
+static void clock_set(uint64_t time_ns)
+{
+    perfwrap__clock_ns = time_ns;
+}
+
 static const struct perfwrap_adapter_api api = {
     sizeof api,
     mark_begin,
@@ -280,16 +310,24 @@ static const struct perfwrap_adapter_api api = {
     mark_warn,
     scope_is_thread,
     thread_windows_allowed,
+    is_simulated,
+    instructions_query,
+    clock_set,
 };
+
+static const void *api_choose(void)
+{
+    return is_simulated() ? perfwrap__simulation_api(&api) : &api;
+}
 
 __attribute__((visibility("default"))) const void *perfwrap_agent_v1(void)
 {
     if (thread.busy)
-        return agent->page ? &api : NULL;
+        return agent->page ? api_choose() : NULL;
     int saved_errno = errno;
     thread.busy = true;
     bool attached = secure_getenv(CONTROL_VARIABLE) && perfwrap__identity() && thread_prepare();
     thread.busy = false;
     errno = saved_errno;
-    return attached ? &api : NULL;
+    return attached ? api_choose() : NULL;
 }

@@ -121,6 +121,10 @@ void perfwrap__record(struct agent_thread *thread, enum record_kind kind, unsign
     struct agent_slot slot = {0};
     size_t word_count = RECORD_HEAD_WORDS + reading_words;
     uint64_t *cells = NULL;
+    if (thread->simulated) {
+        wanted = (struct readings){0};
+        words[RECORD_HEAD_WORDS] = thread->simulated;
+    }
 
     if (!starts)
         record.time_ns = now_ns();

@@ -1,7 +1,9 @@
 /* The writers' side of the ring that control_page.h describes. */
 #include "agent.h"
 
+#include <errno.h>
 #include <linux/futex.h>
+#include <time.h>
 
 enum {
     WAIT_STEP_US = 500,
@@ -55,6 +57,25 @@ static bool slot_claim(struct control_page *page, struct agent_slot *slot, uint3
             return true;
     }
     return false;
+}
+
+uint64_t perfwrap__answer_await(int32_t tid)
+{
+    struct control_page *page = perfwrap__agent.page;
+    uint32_t wanted = (uint32_t)page->head;
+    doorbell_ring(page);
+    for (uint32_t served; (int32_t)((served = page->served) - wanted) < 0;) {
+        bool timed_out =
+            syscall(SYS_futex, &page->served, FUTEX_WAIT, served, &(struct timespec){1}) < 0 &&
+            errno == ETIMEDOUT;
+        if (page->closed || (timed_out && !perfwrap__launcher_alive())) {
+            perfwrap__give_up();
+            return 0;
+        }
+    }
+    uint64_t value = page->answers[(uint32_t)tid % ANSWER_SLOTS] ^ (uint64_t)tid
+                                                                       << ANSWER_VALUE_BITS;
+    return value >> ANSWER_VALUE_BITS ? 0 : value;
 }
 
 uint64_t *perfwrap__reserve(struct agent_slot *slot, uint32_t writer, size_t size_bytes)

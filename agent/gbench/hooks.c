@@ -35,29 +35,37 @@ static void *original(enum original which, const void *caller)
     return address;
 }
 
+static void timer_method_call(enum original which, const void *caller, struct state *state)
+{
+    state_method *method = (state_method *)original(which, caller);
+    perfwrap_gbench_timer_use(true);
+    method(state);
+    perfwrap_gbench_timer_use(false);
+}
+
 void perfwrap_gbench_start(struct state *state)
 {
     KEEPING_ERRNO(perfwrap_gbench_before_start(state, CALLER));
-    ((state_method *)original(ORIGINAL_START, CALLER))(state);
+    timer_method_call(ORIGINAL_START, CALLER, state);
     perfwrap_gbench_after_start(state);
 }
 
 void perfwrap_gbench_finish(struct state *state)
 {
     perfwrap_gbench_before_finish(state);
-    ((state_method *)original(ORIGINAL_FINISH, CALLER))(state);
+    timer_method_call(ORIGINAL_FINISH, CALLER, state);
     perfwrap_gbench_after_finish(state);
 }
 
 void perfwrap_gbench_pause(struct state *state)
 {
     perfwrap_gbench_before_pause(state);
-    ((state_method *)original(ORIGINAL_PAUSE, CALLER))(state);
+    timer_method_call(ORIGINAL_PAUSE, CALLER, state);
 }
 
 void perfwrap_gbench_resume(struct state *state)
 {
-    ((state_method *)original(ORIGINAL_RESUME, CALLER))(state);
+    timer_method_call(ORIGINAL_RESUME, CALLER, state);
     perfwrap_gbench_after_resume(state);
 }
 

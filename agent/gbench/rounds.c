@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
+#include <time.h>
 
 /* More than the agent keeps, so that it is the one to cut a name and say so. */
 #define NAME_SIZE 2048
@@ -47,6 +49,29 @@ static _Thread_local struct {
     int64_t iterations;
     bool open, counting;
 } own;
+
+/* Under simulation the library's timer shows a time made of instructions, so that it chooses the
+ * same iterations in every run. A round that really lasts long, as by sleeping, shows that. */
+enum { INSTRUCTION_NS = 10, TIMER_CALL_NS = 1000, LONG_ROUND_S = 5 };
+
+static bool simulated; /* set with the agent */
+static _Thread_local struct {
+    uint64_t now_ns;
+    time_t round_start_s;
+} timer;
+
+static time_t real_now_s(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec;
+}
+
+void perfwrap_gbench_timer_use(bool used)
+{
+    if (simulated)
+        agent->clock_set(used ? timer.now_ns += TIMER_CALL_NS : 0);
+}
 
 static void marking_give_up(const char *reason)
 {
@@ -103,6 +128,7 @@ static struct instance *round_join(const struct state *state, const void *caller
     if (!current.attached) {
         current.attached = true;
         agent = perfwrap_gbench_agent();
+        simulated = agent && agent->size >= sizeof *agent && agent->simulated();
         current.warmup_s = perfwrap_gbench_warmup_s(caller);
     }
     if (!agent)
@@ -128,6 +154,10 @@ void perfwrap_gbench_before_start(const struct state *state, const void *caller)
     pthread_mutex_lock(&current.lock);
     own.instance = round_join(state, caller);
     pthread_mutex_unlock(&current.lock);
+    if (simulated) {
+        agent->instructions();
+        timer.round_start_s = real_now_s();
+    }
 }
 
 /* Only past the barrier are the threads counted and the layout confirmed; once there is a mark, the
@@ -179,6 +209,11 @@ void perfwrap_gbench_before_finish(const struct state *state)
 {
     window_pause(state);
     own.looping = NULL;
+    if (simulated) {
+        uint64_t real_s = (uint64_t)(real_now_s() - timer.round_start_s);
+        uint64_t counted_ns = agent->instructions() * INSTRUCTION_NS;
+        timer.now_ns += MAX(counted_ns, real_s > LONG_ROUND_S ? real_s * 1000000000 : 0);
+    }
 }
 
 static bool state_is_finished(const struct state *state)

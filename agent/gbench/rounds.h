@@ -5,6 +5,8 @@
 
 #include "symbols.h"
 
+#include <stdbool.h>
+
 /* The library has spelt out a name. It does so before each round that it times. */
 void perfwrap_gbench_named(const struct string *name, const void *identity);
 
@@ -15,3 +17,6 @@ void perfwrap_gbench_after_finish(const struct state *state);
 void perfwrap_gbench_before_pause(const struct state *state);
 void perfwrap_gbench_after_resume(const struct state *state);
 void perfwrap_gbench_before_skip(void);
+
+/* Around each call in which the library reads its clocks. */
+void perfwrap_gbench_timer_use(bool used);

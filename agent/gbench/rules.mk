@@ -7,7 +7,7 @@ GBENCH_WRAP_OBJECTS := $(patsubst agent/gbench/%.c,$(BUILD)/obj/gbench-wrap/%.o,
 GBENCH_ARCHIVE := libperfwrap-benchmark.a
 GBENCH_PC := perfwrap-benchmark.pc
 
-PRELOAD_SOURCES += $(GBENCH_SOURCES) agent/gbench/preload.c
+PRELOAD_SOURCES += $(GBENCH_SOURCES) agent/gbench/preload.c agent/gbench/simulated_clock.c
 PRODUCTS += $(BUILD)/$(GBENCH_ARCHIVE) $(BUILD)/$(GBENCH_PC)
 TEST_PACKAGES += libbenchmark-dev
 TOOLCHAIN_PACKAGES += cmake

@@ -42,19 +42,27 @@ def _attach() -> Any:
             ("open", function(ctypes.c_char_p, ctypes.c_void_p, ctypes.c_uint)),
             ("restart", function(ctypes.c_char_p, ctypes.c_void_p)),
             ("warn", function(ctypes.c_char_p)),
+            ("thread_scope", ctypes.c_void_p),
+            ("thread_windows", ctypes.c_void_p),
+            ("simulated", ctypes.PYFUNCTYPE(ctypes.c_int)),
+            ("instructions", ctypes.PYFUNCTYPE(ctypes.c_uint64)),
         ]
 
     entry.restype = ctypes.POINTER(Table)
     table = entry()
-    return table.contents if table and table.contents.size >= ctypes.sizeof(Table) else None
+    return table.contents if table else None
 
 
 _agent = _attach()
 
 
-def _mark(name: str) -> Callable[..., None]:
-    """Looked up once, since ctypes makes a new object each time that a field is read."""
-    return getattr(_agent, name, lambda *arguments: None)
+def _mark(name: str) -> Callable[..., Any]:
+    """Looked up once, since ctypes makes a new object each time that a field is read. An older
+    agent's table lacks the later functions."""
+    if _agent is None or getattr(type(_agent), name).offset >= _agent.size:
+        return lambda *arguments: None
+    function: Callable[..., Any] = getattr(_agent, name)
+    return function
 
 
 _begin, _warmup, _end, _discard = map(_mark, ["begin", "warmup", "end", "discard"])

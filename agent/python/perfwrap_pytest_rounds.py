@@ -6,12 +6,17 @@ pauses at the runner's two readings of its clock, and is kept only if the update
 """
 
 import time
-from typing import Any, Callable, Dict, Iterator, Optional, Set
+from typing import Any, Callable, Dict, Iterator, Optional, Set, Tuple
 
 from perfwrap import _agent, _begin, _discard, _encode, _end, _mark, _pause
 
 # A round's marks take a microsecond or so.
 SHORT_ROUND_S = 100e-6
+
+# Under simulation a round has at least so many instructions, or one for each 10 ns of
+# --benchmark-min-time.
+SIMULATED_ROUND_INSTRUCTIONS = 10_000_000
+INSTRUCTION_S = 10e-9
 
 # These are read without a system call.
 WALL_CLOCKS = (time.perf_counter, time.monotonic, time.time)
@@ -26,7 +31,8 @@ SHORT_ROUNDS = (
     b"or with more iterations in benchmark.pedantic"
 )
 
-_restart, _warn = _mark("restart"), _mark("warn")
+_restart, _warn, _instructions = map(_mark, ["restart", "warn", "instructions"])
+_simulated = _mark("simulated")()
 
 
 class Rounds:
@@ -40,6 +46,21 @@ class Rounds:
         self.kept_s = 0.0
         self.make_runner, fixture._make_runner = fixture._make_runner, self.make_marked_runner
         self.make_stats, fixture._make_stats = fixture._make_stats, self.make_marked_stats
+        if _simulated:
+            fixture._calibrate_timer = self.calibrate_by_instructions
+
+    def calibrate_by_instructions(self, runner: Callable[[range], Any]) -> Tuple[float, int, range]:
+        """Time would choose other loops in each run. Doubling them also warms the code up, and
+        the duration that it claims leaves just --benchmark-min-rounds."""
+        wanted = max(SIMULATED_ROUND_INSTRUCTIONS, self.fixture._min_time / INSTRUCTION_S)
+        loops = 1
+        runner(range(loops))
+        while True:
+            _instructions()
+            runner(range(loops))
+            if not 0 < _instructions() < wanted:
+                return self.fixture._max_time or 1.0, loops, range(loops)
+            loops *= 2
 
     def readings(self, clock: Callable[[], float]) -> Iterator[float]:
         """The runner's clock. The marks lie outside the stretch that the runner times, unless

@@ -176,6 +176,8 @@ struct run *run_analysis_finish(struct run_analysis *analysis, struct result *re
     shortfall_report(analysis, result);
 
     struct run *run = result_add_run(result);
+    if (analysis->setup.simulated)
+        return run;
     if (analysis->clipping.last_ns)
         run->wall_ns = (double)analysis->clipping.last_ns;
     run->timeline = analysis->timeline_builder.timeline;

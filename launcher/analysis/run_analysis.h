@@ -56,6 +56,7 @@ struct run_setup {
     size_t channel_count;
     enum scope scope;
     bool attached;                          /* to running targets, which make no marks */
+    bool simulated;                         /* the clocks measure the simulator */
     long cpus;                              /* that were counted; raises the default high-pass */
     const struct window_listener *listener; /* or NULL */
 };

@@ -17,6 +17,8 @@ struct agent_reading {
     struct agent_client *client;
     bool others_marking;  /* another client has a window open */
     struct count *counts; /* one for each event, zeroed */
+    struct control_page *page;
+    bool withheld; /* set by a source: the mark does not go on to the analysis */
 };
 
 /* The first member of each source's state. The hooks are in the order of their calls. */
@@ -28,6 +30,12 @@ struct count_source {
     /* Adds to the handshake what agents are to read. Returns false if that does not fit. */
     bool (*handshake)(struct count_source *source, struct control_reply *reply, int *group_fds);
     void (*decode)(struct count_source *source, struct agent_reading *reading, struct mark *mark);
+    /* For a source whose counts come when they will, so all three may be NULL. collect notes what
+     * is there, and deliver takes that in, once the marks that were made before it have been
+     * decoded. */
+    int (*wake_fd)(const struct count_source *source);
+    void (*collect)(struct count_source *source);
+    void (*deliver)(struct count_source *source);
     /* After the command is reaped. counts are the last reading, and valid tells if it succeeded. */
     void (*finish)(struct count_source *source, struct count *counts, bool valid);
     void (*free)(struct count_source *source);
@@ -35,7 +43,15 @@ struct count_source {
 
 typedef ARRAY(struct count_source *) count_sources;
 
+/* Call that hook of each source that has it. */
+void count_sources_collect(const count_sources *sources);
+void count_sources_deliver(const count_sources *sources);
+
 /* Each appends its source, also when it fails. The command is forked and waits before its exec. The
  * agent's protocol has the words of perf events first. */
 int perf_source_open(count_sources *sources, struct run_context *run, struct error *error);
 void rusage_source_open(count_sources *sources, struct run_context *run);
+
+/* Takes the place of both, before the command is forked. Dumps go into the folder. */
+int simulation_source_open(count_sources *sources, struct run_context *run, const char *folder,
+                           struct error *error);

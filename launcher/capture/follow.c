@@ -15,7 +15,7 @@ enum {
     UNBLOCK_CHECK_NS = 1000000,
 };
 
-enum { WAKE_SIGNALS, WAKE_AGENTS, WAKE_FIFO, WAKE_SAMPLING, WAKE_KINDS };
+enum { WAKE_SIGNALS, WAKE_AGENTS, WAKE_FIFO, WAKE_SAMPLING, WAKE_SOURCE, WAKE_KINDS };
 
 static int64_t elapsed_ns(const struct run_context *run)
 {
@@ -54,6 +54,8 @@ static void wake_await(const struct capture *capture, struct pollfd *polls, int6
     polls[WAKE_AGENTS] = (struct pollfd){agent_server_fd(&capture->server), POLLIN};
     polls[WAKE_FIFO] = (struct pollfd){request->fifo->command_fd, POLLIN};
     polls[WAKE_SAMPLING] = (struct pollfd){capture->sampling_fd, POLLIN};
+    const struct count_source *source = capture->sources.items[0];
+    polls[WAKE_SOURCE] = (struct pollfd){source->wake_fd ? source->wake_fd(source) : -1, POLLIN};
     ppoll(polls, WAKE_KINDS, &(struct timespec){wait_ns / NS_PER_S, wait_ns % NS_PER_S}, NULL);
 }
 
@@ -67,13 +69,16 @@ static void agents_serve(struct run_context *run, struct agent_server *server, b
         other_processes_classify(&run->others, agent_server_clients(server));
 }
 
-static void records_deliver(const struct run_context *run, struct agent_server *server)
+static void records_deliver(const struct run_context *run, const count_sources *sources,
+                            struct agent_server *server)
 {
     const struct sampling_hooks *sampling = run->request->sampling;
     int64_t now_ns = elapsed_ns(run);
     if (sampling)
         sampling->collect(sampling->context);
+    count_sources_collect(sources);
     agent_server_drain(server);
+    count_sources_deliver(sources);
     if (sampling && !agent_server_is_blocked(server))
         sampling->advance(sampling->context, now_ns);
 }
@@ -103,7 +108,7 @@ static bool step(struct capture *capture)
     if (polls[WAKE_SIGNALS].revents)
         orphans_reap(&run->orphans);
     agents_serve(run, &capture->server, polls[WAKE_AGENTS].revents);
-    records_deliver(run, &capture->server);
+    records_deliver(run, &capture->sources, &capture->server);
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include "capture/process/workload.h"
 #include "capture/rusage/other_processes.h"
 #include "capture/sampling/hooks.h"
+#include "capture/simulation/request.h"
 #include "capture/sink.h"
 #include "model/time_range.h"
 
@@ -24,9 +25,10 @@ struct capture_request {
     struct time_range range; /* of --delay and --length */
     struct signals *signals;
     struct control_fifo *fifo;
-    bool starts_disabled;                  /* nothing counts until the FIFO says enable */
-    const char *name;                      /* of the benchmark that the FIFO's windows make */
-    const struct sampling_hooks *sampling; /* or NULL */
+    bool starts_disabled;                        /* nothing counts until the FIFO says enable */
+    const char *name;                            /* of the benchmark that the FIFO's windows make */
+    const struct sampling_hooks *sampling;       /* or NULL */
+    const struct simulation_request *simulation; /* or NULL */
     function_finder find;
 };
 

@@ -1,15 +1,27 @@
 /* Everything up to a run's first instant. What is slow happens while the command waits to exec. */
 #include "capture/capture.h"
 
-static int command_fork(struct run_context *run, struct socket_dir *dir, struct error *error)
+#include "capture/simulation/valgrind.h"
+
+static int command_fork(struct capture *capture, struct error *error)
 {
+    struct run_context *run = &capture->run;
+    struct socket_dir *dir = &capture->socket_dir;
     const struct capture_request *request = run->request;
-    string_list variables = {0};
+    const struct simulation_request *simulation = request->simulation;
+    string_list variables = {0}, simulated = {0};
     bool failed = run->target.kind != TARGET_ATTACHED &&
                   (socket_dir_open(dir, error) < 0 ||
                    socket_dir_variables(dir, request->preload, &variables, error) < 0);
-    failed = failed || workload_fork(&run->workload, request->path, request->command, &variables,
-                                     request->signals, error) < 0;
+    if (simulation && !failed) {
+        valgrind_command_make(request, dir->path, &simulated, &variables);
+        failed = simulation_source_open(&capture->sources, run, dir->path, error) < 0;
+    }
+    failed =
+        failed || workload_fork(&run->workload, simulation ? simulation->valgrind : request->path,
+                                simulation ? &simulated : request->command, &variables,
+                                request->signals, error) < 0;
+    string_list_free(&simulated);
     string_list_free(&variables);
     if (run->target.kind == TARGET_COMMAND)
         *array_push(&run->target.threads) = run->workload.pid;
@@ -20,9 +32,11 @@ static int parts_open(struct capture *capture, struct error *error)
 {
     struct run_context *run = &capture->run;
     const struct sampling_hooks *sampling = run->request->sampling;
-    if (perf_source_open(&capture->sources, run, error) < 0)
-        return -1;
-    rusage_source_open(&capture->sources, run);
+    if (!run->request->simulation) {
+        if (perf_source_open(&capture->sources, run, error) < 0)
+            return -1;
+        rusage_source_open(&capture->sources, run);
+    }
     interval_reader_init(&capture->reader, run, &capture->sources);
     control_windows_init(&capture->control, run, &capture->reader, &capture->server);
     if (sampling &&
@@ -62,8 +76,8 @@ int capture_start(struct capture *capture, const struct capture_request *request
     *capture = (struct capture){.sampling_fd = -1};
     struct run_context *run = &capture->run;
     run_context_init(run, request);
-    if ((request->path && command_fork(run, &capture->socket_dir, error) < 0) ||
-        parts_open(capture, error) < 0 || run_launch(capture, error) < 0) {
+    if ((request->path && command_fork(capture, error) < 0) || parts_open(capture, error) < 0 ||
+        run_launch(capture, error) < 0) {
         if (!run->workload.pid)
             *exit_code = run->workload.exit_code;
         return -1;

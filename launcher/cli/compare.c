@@ -46,12 +46,12 @@ static bool measurement_is_steered(const struct measure_options *options)
 {
     const struct measure_options usual = MEASURE_OPTIONS_DEFAULT;
     return options->events.count || options->detailed || options->no_multiplex || options->strict ||
-           options->scope_given || options->pids.count || options->tids.count ||
-           options->cpus.count || options->system_wide || options->no_inherit || options->runs ||
-           options->warmup || options->ignore_failure || options->agent || options->control ||
-           options->rules.per || options->rules.skip || options->rules.edges != usual.rules.edges ||
-           options->interval_ns != usual.interval_ns || options->labels.count ||
-           options->sampling.hot || options->sampling.threads;
+           options->simulate || options->scope_given || options->pids.count ||
+           options->tids.count || options->cpus.count || options->system_wide ||
+           options->no_inherit || options->runs || options->warmup || options->ignore_failure ||
+           options->agent || options->control || options->rules.per || options->rules.skip ||
+           options->rules.edges != usual.rules.edges || options->interval_ns != usual.interval_ns ||
+           options->labels.count || options->sampling.hot || options->sampling.threads;
 }
 
 static bool paths_name(const string_list *paths, const char *path)

@@ -14,7 +14,7 @@ enum { DEFAULT_RUNS = 10 };
 const struct option_spec live_options[] = {
     {"command", 'c', "COMMAND",
      "measure this instead of reading a file; give the base, then the new one. It is split into "
-     "words and run without a shell, 10 times unless --runs says otherwise",
+     "words and run without a shell, 10 times (once with --simulate) unless --runs says otherwise",
      OPTION_LIST, AT(commands)},
     {"budget", 0, "TIME",
      "go on until every gating row is decided, or that time is spent; --runs (5) then says when "
@@ -141,7 +141,9 @@ int live_comparison_measure(struct live_comparison *live, struct measure_options
         .alpha_share = live->budget_ns ? LAST_LOOK_SHARE : 0,
     };
     struct series_watch watch = {live, rules, input, .looks = looks_start(options->runs)};
-    watch.runs = options->runs = options->runs ? options->runs : DEFAULT_RUNS;
+    watch.runs = options->runs = options->runs       ? options->runs
+                                 : options->simulate ? 1
+                                                     : DEFAULT_RUNS;
     struct series_control control = {&watch, metrics_check, series_goes_on, live->budget_ns};
     bool measured =
         measure_with_progress(options, live->subjects, SIDE_COUNT, &control, live->quiet) == 0;

@@ -11,7 +11,7 @@
 
 #define AT(field) offsetof(struct measure_options, field)
 
-enum { INTERVAL_MIN_NS = 100000 };
+enum { INTERVAL_MIN_NS = 100000, LOG_FIRST_S = 20, LOG_EVERY_S = 60 };
 
 static int group_apply(void *field, const char *value, struct error *error)
 {
@@ -65,6 +65,8 @@ const struct option_spec event_options[] = {
      .apply = group_apply},
     {"detailed", 'd', NULL, "the default events and the 22 of JMH's perfnorm", OPTION_FLAG,
      AT(detailed)},
+    {"simulate", 0, NULL, "count instructions exactly under Valgrind, with no PMU and no privilege",
+     OPTION_FLAG, AT(simulate)},
     {"no-multiplex", 0, NULL, "repeat the command until each event was counted unscaled",
      OPTION_FLAG, AT(no_multiplex)},
     {"strict", 0, NULL, "exit with 125 unless every event named with -e has a value", OPTION_FLAG,
@@ -145,6 +147,14 @@ static const char *options_conflict(const struct measure_options *options, bool 
     } conflicts[] = {
         {!has_command && kind == TARGET_COMMAND,
          "there is no command; write it after --, as in 'perfwrap -- ./bench', or use -p or -a"},
+        {options->simulate && (kind != TARGET_COMMAND || options->cpus.count),
+         "--simulate starts the command under Valgrind, so not -p, -t, -a or --cpu"},
+        {options->simulate && (rules->delay_ns || rules->length_ns || options->control ||
+                               rules->edges == EDGES_CLIPPED),
+         "--simulate cannot cut a window by time, so not --delay, --length, --control or --edges "
+         "clipped; mark it with perfwrap_begin and perfwrap_end, or use --agent"},
+        {options->simulate && (options->sampling.threads || options->sampling.frequency),
+         "--simulate takes no samples and would time Valgrind, so not --threads or --frequency"},
         {attached && options->system_wide, "-a counts everything already; leave -p and -t out"},
         {options->scope == SCOPE_THREAD && (kind != TARGET_COMMAND || unmarked),
          "--scope thread needs a command's marks, so not -p, -t, -a or other --edges"},
@@ -182,12 +192,16 @@ static void progress_clear(void)
 /* At the right margin, and with the cursor put back, so that the command's output stays whole. */
 static void progress_show(const struct measure_progress *progress)
 {
-    if (progress->total < 2)
+    if (progress->total < 2 && progress->simulated_ns < NS_PER_S)
         return;
-    char total[32] = "", left[48] = "";
+    char total[32] = "", left[80] = "";
     if (!progress->budget_ns)
         snprintf(total, sizeof total, " of %llu", (unsigned long long)progress->total);
-    if (progress->budget_ns)
+    if (progress->simulated_ns)
+        snprintf(left, sizeof left, ", simulated for %.0f s, %llu windows",
+                 (double)progress->simulated_ns / 1e9,
+                 (unsigned long long)progress->simulated_windows);
+    else if (progress->budget_ns)
         snprintf(left, sizeof left, ", at most %.0f s left",
                  fmax(0, (double)(progress->budget_ns - progress->elapsed_ns) / 1e9));
     else if (progress->done)
@@ -202,16 +216,34 @@ static void progress_show(const struct measure_progress *progress)
     progress_shown = true;
 }
 
+/* For a job's log, which would otherwise be silent for minutes. */
+static void progress_log(const struct measure_progress *progress)
+{
+    static int64_t due_ns;
+    if (!progress->simulated_ns)
+        due_ns = LOG_FIRST_S * NS_PER_S;
+    if (progress->simulated_ns < due_ns)
+        return;
+    due_ns += LOG_EVERY_S * NS_PER_S;
+    fprintf(stderr,
+            "perfwrap: run %llu has been simulated for %.0f s and has closed %llu windows\n",
+            (unsigned long long)progress->done + 1, (double)progress->simulated_ns / 1e9,
+            (unsigned long long)progress->simulated_windows);
+}
+
 int measure_with_progress(const struct measure_options *options, struct subject *subjects,
                           size_t count, const struct series_control *control, bool quiet)
 {
     const char *conflict = options_conflict(options, subjects[0].command.count > 0);
     if (conflict)
         return message_fail(-1, "%s", conflict);
-    bool shows = !quiet && isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
+    bool terminal = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
     struct error error;
-    int outcome =
-        measure_subjects(options, subjects, count, control, shows ? progress_show : NULL, &error);
+    int outcome = measure_subjects(options, subjects, count, control,
+                                   quiet      ? NULL
+                                   : terminal ? progress_show
+                                              : progress_log,
+                                   &error);
     if (progress_shown)
         progress_clear();
     if (outcome < 0)

@@ -6,7 +6,9 @@
 #include "events/names/expand.h"
 #include "events/open_errors.h"
 #include "events/pack.h"
+#include "model/event_name.h"
 #include "model/metric_traits.h"
+#include "model/simulation.h"
 
 #include <string.h>
 
@@ -104,15 +106,35 @@ static int events_plan(struct plan *plan, event_list *events, struct machine *ma
     return status;
 }
 
+static void event_simulate(struct event *event)
+{
+    struct plan_event *planned = &event->planned;
+    const struct simulated_event *simulated = simulated_event_find(planned->info.event);
+    planned->source = SOURCE_SIMULATION;
+    xreplace(&planned->info.source, SOURCE_NAME_SIMULATED);
+    if (simulated) {
+        planned->cost_kinds = simulated->kinds;
+        planned->info.user_only = !*event_name_modifier(planned->info.event);
+    } else {
+        event_refuse(event, METRIC_UNSUPPORTED,
+                     xstrdup(event->kind == GROUP_SOFTWARE
+                                 ? SIMULATION_MEASURED
+                                 : "--simulate has only instructions, branches and the L1 and "
+                                   "last-level caches, in user mode"));
+    }
+}
+
 int plan_build_on(struct plan *plan, struct machine *machine, const struct plan_request *request,
                   struct error *error)
 {
-    *plan = (struct plan){0};
+    *plan = (struct plan){.pass_count = request->simulate};
     event_list events = {0};
     int status = events_expand(&events, machine, request, &plan->warnings, error);
-    if (status == 0)
+    if (status == 0 && !request->simulate)
         status = events_plan(plan, &events, machine, request, error);
     ARRAY_EACH (event, &events) {
+        if (request->simulate)
+            event_simulate(event);
         *array_push(&plan->events) = event->planned;
         array_free(&event->encodings);
     }

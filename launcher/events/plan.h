@@ -12,6 +12,7 @@ struct plan_request {
     const char *per;          /* an event to add unless it is there, or NULL */
     bool detailed, no_multiplex;
     bool system_wide;
+    bool simulate;         /* nothing is opened, and there are no groups */
     const char *forbidden; /* why perf events are useless for this target, or NULL */
     bool sampling; /* the events are to be sampled: they are tried so, and keep their precision */
 };
@@ -28,7 +29,7 @@ enum usage_field {
 };
 
 /* Which source counts an event: see capture/count_source.h. Only perf events are in groups. */
-enum source_kind { SOURCE_PERF, SOURCE_RUSAGE };
+enum source_kind { SOURCE_PERF, SOURCE_RUSAGE, SOURCE_SIMULATION };
 
 struct plan_event {
     struct metric_info info; /* counted, or why not; such an event is in no group */
@@ -36,6 +37,7 @@ struct plan_event {
     bool named;              /* with -e, --group or --per */
     enum source_kind source;
     enum usage_field usage; /* for SOURCE_RUSAGE */
+    unsigned cost_kinds;    /* for SOURCE_SIMULATION: those whose sum it is */
     char *symbol;           /* of entry/SYMBOL/, or NULL */
 };
 

@@ -13,6 +13,8 @@ enum disturbance {
     DISTURBED_BY_STALL = 1 << 0,     /* a mark waited for room in the ring */
     DISTURBED_BY_SETUP = 1 << 1,     /* the agent had to attach again */
     DISTURBED_BY_PROCESSES = 1 << 2, /* several processes marked at once */
+    DISTURBED_BY_HOLD = 1 << 3,      /* a simulated mark was held while other threads ran */
+    DISTURBED_BY_LOSS = 1 << 4,      /* a process's simulated counts are missing */
 };
 
 /* One of the quantities in a source's readings. A channel whose status has no value is carried

@@ -4,6 +4,7 @@
 #include "model/sampling/profile.h"
 
 #define SOURCE_NAME_SIMULATED "simulated"
+#define SIMULATION_MEASURED "under --simulate it would measure Valgrind"
 
 /* Keys of a result's simulation settings. The others only have to be equal on both sides. */
 #define SIMULATION_ENGINE "engine"

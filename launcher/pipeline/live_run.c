@@ -43,10 +43,12 @@ static void run_record(struct live_setup *setup, const struct capture_outcome *o
     run->signal = outcome->signal;
     if (setup->request.target.kind == TARGET_ATTACHED)
         return;
-    run->max_rss_bytes = outcome->max_rss_bytes;
     if (result != &setup->subject->result) /* a warm-up run */
         return;
-    queueing_record(setup, outcome->cpu_times, run, result);
+    if (!setup->request.simulation) {
+        run->max_rss_bytes = outcome->max_rss_bytes;
+        queueing_record(setup, outcome->cpu_times, run, result);
+    }
     if (result->runs.count > 1)
         return;
     xreplace(&result->host.runtime, runtime_search(setup->path, outcome->descendants));
@@ -68,17 +70,35 @@ static int marks_check(const struct live_setup *setup, const struct run_analysis
                             "perfwrap_end in it, or add --agent for a harness");
 }
 
+/* Whether the run simulated nothing, since it waited for a mark. The next one then does not. */
+static bool simulation_missed(struct live_setup *setup, const struct run_analysis *analysis,
+                              bool failed)
+{
+    struct simulation_request *simulation = &setup->simulation.request;
+    if (!simulation->from_first_mark || run_analysis_marked(analysis) || failed ||
+        setup->rules.edges == EDGES_MARKED)
+        return false;
+    simulation->from_first_mark = setup->request.thread_windows = false;
+    result_warn(&setup->subject->result,
+                "no mark came, so the command was run again and simulated from its start; "
+                "--edges process does that at once");
+    return true;
+}
+
+/* Gives 1 where the run must be repeated. */
 static int run_follow(struct live_setup *setup, struct capture *capture, struct result *result,
                       bool warmup, bool *failed, struct error *error)
 {
-    struct run_setup run_setup = {
-        .rules = &setup->rules,
-        .channels = capture->run.channels,
-        .channel_count = setup->plan.events.count,
-        .scope = scope_of(&setup->request),
-        .attached = setup->request.target.kind == TARGET_ATTACHED,
-        .cpus = setup->subject->result.host.cpus,
-        .listener = setup->request.sampling ? sampling_listener(setup->sampling) : NULL};
+    struct run_setup run_setup = {.rules = &setup->rules,
+                                  .channels = capture->run.channels,
+                                  .channel_count = setup->plan.events.count,
+                                  .scope = scope_of(&setup->request),
+                                  .attached = setup->request.target.kind == TARGET_ATTACHED,
+                                  .simulated = setup->request.simulation,
+                                  .cpus = setup->subject->result.host.cpus,
+                                  .listener = setup->request.sampling
+                                                  ? sampling_listener(setup->sampling)
+                                                  : simulation_run_begin(&setup->simulation)};
     struct run_analysis *analysis = run_analysis_create(&run_setup);
     struct capture_sink sink = {.analysis = analysis,
                                 .interval = run_analysis_interval,
@@ -88,9 +108,12 @@ static int run_follow(struct live_setup *setup, struct capture *capture, struct 
                                 .result = result};
     struct capture_outcome outcome = capture_follow(capture, sink);
     *failed = status_set(setup, &outcome);
-    run_record(setup, &outcome, analysis, result, *failed);
-    *failed |= !warmup && run_analysis_fell_short(analysis);
-    int status = marks_check(setup, analysis, error);
+    int status = simulation_missed(setup, analysis, *failed);
+    if (status == 0) {
+        run_record(setup, &outcome, analysis, result, *failed);
+        *failed |= !warmup && run_analysis_fell_short(analysis);
+        status = marks_check(setup, analysis, error);
+    }
     run_analysis_free(analysis);
     return status;
 }
@@ -102,11 +125,15 @@ int live_run(struct live_setup *setup, size_t pass, bool warmup, bool *failed, s
     setup->request.pass = pass;
     setup->request.sampling =
         setup->sampling && !warmup ? sampling_get_hooks(setup->sampling) : NULL;
-    struct capture capture;
-    int status = capture_start(&capture, &setup->request, &setup->subject->status, error);
-    if (status == 0)
-        status = run_follow(setup, &capture, warmup ? &unmeasured : result, warmup, failed, error);
-    capture_free(&capture);
+    int status;
+    do {
+        struct capture capture;
+        status = capture_start(&capture, &setup->request, &setup->subject->status, error);
+        if (status == 0)
+            status =
+                run_follow(setup, &capture, warmup ? &unmeasured : result, warmup, failed, error);
+        capture_free(&capture);
+    } while (status > 0);
     result_free(&unmeasured);
     if (status == 0 && *failed && warmup)
         result_warn(result, "a warm-up run failed, so nothing was measured");

@@ -3,7 +3,7 @@
 
 #include "capture/capture.h"
 #include "model/queue_warning.h"
-#include "pipeline/measure.h"
+#include "pipeline/simulation.h"
 
 /* What stays the same over a subject's runs. */
 struct live_setup {
@@ -13,6 +13,7 @@ struct live_setup {
     struct plan plan;
     struct window_rules rules;
     struct sampling *sampling;
+    struct simulation simulation;
     struct capture_request request;
     struct queue_times queue_times; /* of the measured runs so far */
 };

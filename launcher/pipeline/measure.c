@@ -130,10 +130,15 @@ static int plan_make(struct live_setup *setup, enum target_kind kind, struct err
                                    .per = options->rules.per,
                                    .detailed = options->detailed,
                                    .no_multiplex = options->no_multiplex,
-                                   .system_wide = kind == TARGET_SYSTEM};
+                                   .system_wide = kind == TARGET_SYSTEM,
+                                   .simulate = options->simulate};
     if (kind == TARGET_COMMAND && workload_changes_identity(setup->path))
         request.forbidden = "the kernel stops counting in a program that is set-uid, set-gid or "
                             "unreadable, and it makes no marks; run perfwrap as its owner";
+    if (request.forbidden && request.simulate)
+        return error_set(error,
+                         "--simulate: Valgrind cannot run a program that is set-uid, set-gid "
+                         "or unreadable; simulate a plain copy of it");
     sampling_reserve(setup->sampling, true);
     int status = plan_build(&setup->plan, &request, error);
     sampling_reserve(setup->sampling, false);
@@ -163,9 +168,13 @@ static int setup_prepare(struct series_state *state, struct live_setup *setup, s
     setup->name = name_choose(options, &subject->command);
     setup->rules = options->rules;
     setup->rules.name = setup->name;
-    if (sampling_create(&setup->sampling, &options->sampling, &setup->rules, error) < 0 ||
-        plan_make(setup, state->target.kind, error) < 0)
+    int status = options->simulate
+                     ? simulation_prepare(&setup->simulation, options, setup->path, error)
+                     : sampling_create(&setup->sampling, &options->sampling, &setup->rules, error);
+    if (status < 0 || plan_make(setup, state->target.kind, error) < 0)
         return -1;
+    setup->simulation.progress = &state->progress;
+    setup->simulation.report = state->report;
     provenance_record(&subject->result, &subject->command, &options->labels);
     setup->request = (struct capture_request){
         .plan = &setup->plan,
@@ -183,6 +192,7 @@ static int setup_prepare(struct series_state *state, struct live_setup *setup, s
         .fifo = &state->fifo,
         .starts_disabled = options->start_disabled,
         .name = setup->name,
+        .simulation = options->simulate ? &setup->simulation.request : NULL,
         .find = lookup_function};
     return 0;
 }
@@ -258,6 +268,7 @@ static void setup_free(struct live_setup *setup)
         sampling_finish(setup->sampling, &setup->subject->result);
         sampling_free(setup->sampling);
     }
+    simulation_free(&setup->simulation);
     plan_free(&setup->plan);
     free(setup->path);
     free(setup->name);

@@ -8,7 +8,7 @@
 
 struct measure_options {
     string_list events;
-    bool detailed, no_multiplex, strict;
+    bool detailed, no_multiplex, strict, simulate;
     struct window_rules rules;
     int scope; /* SCOPE_TREE or SCOPE_THREAD */
     bool scope_given;
@@ -38,8 +38,10 @@ struct measure_progress {
     uint64_t done, total; /* runs, warm-up included */
     bool warming_up;
     int64_t elapsed_ns;
-    int64_t round_ns;  /* that the last run of every subject took */
-    int64_t budget_ns; /* or 0; with one, total says nothing */
+    int64_t round_ns;     /* that the last run of every subject took */
+    int64_t budget_ns;    /* or 0; with one, total says nothing */
+    int64_t simulated_ns; /* how long the present run has been simulated; else 0 */
+    uint64_t simulated_windows;
 };
 
 /* Lets the caller refuse a series before its first run, and decide when it ends. */
@@ -53,8 +55,9 @@ struct series_control {
 };
 
 /* Runs the subjects in turn, round after round, until all runs are done or one fails; progress,
- * unless NULL, is called before each run. control may be NULL. On an error, subjects keep what was
- * measured, and a subject whose command could not be started has the status 126 or 127. */
+ * unless NULL, is called before each run and during a simulated one. control may be NULL. On an
+ * error, subjects keep what was measured, and a subject whose command could not be started has the
+ * status 126 or 127. */
 int measure_subjects(const struct measure_options *options, struct subject *subjects, size_t count,
                      const struct series_control *control,
                      void (*progress)(const struct measure_progress *), struct error *error);

@@ -1,11 +1,20 @@
 #include "analysis/windows/count_row.h"
 
+#include "model/simulation.h"
+
 #include <string.h>
 
 const struct channel count_row_own_channels[ROW_CHANNELS] = {
     [ROW_TIME] = {.info = {METRIC_TIME, METRIC_TIME, "ns", "clock"},
                   .disturbed_by = DISTURBED_BY_STALL | DISTURBED_BY_SETUP},
     [ROW_OTHER_THREADS] = {.info = {METRIC_OTHER_THREADS, METRIC_OTHER_THREADS, "ns", "clock"}},
+};
+
+const struct channel count_row_simulated_channels[ROW_CHANNELS] = {
+    [ROW_TIME] = {{METRIC_TIME, METRIC_TIME, "ns", "clock", METRIC_UNSUPPORTED,
+                   SIMULATION_MEASURED}},
+    [ROW_OTHER_THREADS] = {{METRIC_OTHER_THREADS, METRIC_OTHER_THREADS, "ns", "clock",
+                            METRIC_UNSUPPORTED, SIMULATION_MEASURED}},
 };
 
 struct count_sum *count_row_create(size_t width)

@@ -17,12 +17,14 @@ static inline size_t count_row_width(const struct run_setup *setup)
     return ROW_CHANNELS + setup->channel_count;
 }
 
-extern const struct channel count_row_own_channels[ROW_CHANNELS];
+extern const struct channel count_row_own_channels[ROW_CHANNELS],
+    count_row_simulated_channels[ROW_CHANNELS];
 
 static inline const struct channel *count_row_channel(const struct run_setup *setup, size_t place)
 {
-    return place < ROW_CHANNELS ? &count_row_own_channels[place]
-                                : &setup->channels[place - ROW_CHANNELS];
+    if (place >= ROW_CHANNELS)
+        return &setup->channels[place - ROW_CHANNELS];
+    return &(setup->simulated ? count_row_simulated_channels : count_row_own_channels)[place];
 }
 
 NEVER_NULL struct count_sum *count_row_create(size_t width);

@@ -118,7 +118,12 @@ static const char *estimate_reason(const struct run_windows *windows,
         return "it includes a mark's wait for the launcher to catch up";
     if (disturbances & DISTURBED_BY_SETUP)
         return "it includes the agent's attaching again after its descriptors were closed";
-    return disturbances ? "getrusage counts one process, and several marked at once" : NULL;
+    if (disturbances & DISTURBED_BY_LOSS)
+        return "it lacks a child process that was killed, or that started without simulation";
+    if (disturbances & DISTURBED_BY_HOLD)
+        return "other threads began to run while one thread's repeated marks were being merged; "
+               "make the windows longer, or use --scope thread";
+    return disturbances ? "a mark reads only its own process, and several marked at once" : NULL;
 }
 
 static enum metric_status status_decide(const struct run_windows *windows,

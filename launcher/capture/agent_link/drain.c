@@ -1,12 +1,16 @@
 #include "capture/agent_link/drain.h"
 
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 struct ring_drain *ring_drain_create(struct run_context *run, const count_sources *sources,
                                      struct control_page *page, const struct control_reply *reply)
 {
     struct ring_drain *drain = xcalloc(1, sizeof *drain);
     drain->run = run;
     ring_reader_init(&drain->reader, page, reply->tree_words + reply->own_words);
-    mark_decoder_init(&drain->decoder, run, sources, reply->tree_words);
+    mark_decoder_init(&drain->decoder, run, sources, page, reply->tree_words);
     return drain;
 }
 
@@ -34,6 +38,8 @@ static uint64_t agent_clients_retire(struct ring_drain *drain)
         if (client->gone && client->last_end > drain->reader.tail) {
             next = MIN(next, client->last_end);
         } else if (client->gone) {
+            count_sources_collect(drain->decoder.sources);
+            count_sources_deliver(drain->decoder.sources);
             drain->run->sink.client_exit(drain->run->sink.analysis, client->number);
             mark_decoder_client_exit(&drain->decoder, client);
             agent_clients_remove(&drain->clients, client);
@@ -50,8 +56,9 @@ static void record_deliver(struct ring_drain *drain, const struct ring_record *r
         run_context_warn(drain->run, "%s", record->text);
         return;
     }
-    struct mark mark = mark_decoder_decode(&drain->decoder, record, client);
-    run_context_mark(drain->run, &mark);
+    struct mark mark;
+    if (mark_decoder_decode(&drain->decoder, record, client, &mark))
+        run_context_mark(drain->run, &mark);
 }
 
 /* Returns whether to go on. */
@@ -105,10 +112,15 @@ static void slots_take(struct ring_drain *drain, bool last)
 
 void ring_drain_run(struct ring_drain *drain, bool last)
 {
+    struct control_page *page = drain->reader.page;
     drain->blocked = false;
     if (!drain->damaged)
         slots_take(drain, last);
     /* Each time, since the workload may write over this too, and would then wait for room. */
     if (drain->damaged)
-        drain->reader.page->closed = 1;
+        page->closed = 1;
+    if (drain->run->request->simulation) {
+        page->served = (uint32_t)drain->reader.tail;
+        syscall(SYS_futex, &page->served, FUTEX_WAKE, INT32_MAX);
+    }
 }

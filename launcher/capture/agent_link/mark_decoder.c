@@ -17,11 +17,12 @@ _Static_assert(SAME(RECORD_DISCARD, MARK_DISCARD) && SAME(RECORD_THREAD_EXIT, MA
 #define MARK_FLAGS (RECORD_WARMUP | RECORD_PAUSED | RECORD_TREE | RECORD_REHEARSAL | RECORD_UNREAD)
 
 void mark_decoder_init(struct mark_decoder *decoder, const struct run_context *run,
-                       const count_sources *sources, size_t tree_words)
+                       const count_sources *sources, struct control_page *page, size_t tree_words)
 {
     *decoder = (struct mark_decoder){
         .run = run,
         .sources = sources,
+        .page = page,
         .tree_words = tree_words,
         .counts = xcalloc(run->request->plan->events.count, sizeof(struct count))};
 }
@@ -38,7 +39,7 @@ static void depth_follow(struct mark_decoder *decoder, struct agent_client *clie
     decoder->open_clients += client->depth > 0;
 }
 
-static void readings_decode(struct mark_decoder *decoder, const uint64_t *tree,
+static bool readings_decode(struct mark_decoder *decoder, const uint64_t *tree,
                             struct agent_client *client, struct mark *mark)
 {
     memset(decoder->counts, 0, decoder->run->request->plan->events.count * sizeof(struct count));
@@ -47,14 +48,16 @@ static void readings_decode(struct mark_decoder *decoder, const uint64_t *tree,
                                                                      : NULL,
                                     .client = client,
                                     .others_marking = decoder->open_clients > (client->depth > 0),
-                                    .counts = decoder->counts};
+                                    .counts = decoder->counts,
+                                    .page = decoder->page};
     ARRAY_EACH (source, decoder->sources)
         (*source)->decode(*source, &reading, mark);
     mark->counts = decoder->counts;
+    return !reading.withheld;
 }
 
-struct mark mark_decoder_decode(struct mark_decoder *decoder, const struct ring_record *record,
-                                struct agent_client *client)
+bool mark_decoder_decode(struct mark_decoder *decoder, const struct ring_record *record,
+                         struct agent_client *client, struct mark *decoded)
 {
     const struct control_record *head = &record->head;
     unsigned flags = MARK_FLAGS | (decoder->run->thread_readings ? RECORD_THREAD : 0);
@@ -78,10 +81,12 @@ struct mark mark_decoder_decode(struct mark_decoder *decoder, const struct ring_
     }
     if (head->kind < RECORD_RESTART && !decoder->tree_words)
         mark.flags |= MARK_UNREAD;
-    if (head->kind < RECORD_RESTART && !(mark.flags & MARK_UNREAD))
-        readings_decode(decoder, record->readings, client, &mark);
+    if (head->kind < RECORD_RESTART && !(mark.flags & MARK_UNREAD) &&
+        !readings_decode(decoder, record->readings, client, &mark))
+        return false;
     depth_follow(decoder, client, &mark);
-    return mark;
+    *decoded = mark;
+    return true;
 }
 
 void mark_decoder_client_exit(struct mark_decoder *decoder, const struct agent_client *client)

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -60,14 +61,16 @@ static int socket_listen(struct socket_dir *socket_dir)
     return listen(fd, SOMAXCONN);
 }
 
+static int entry_remove(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
 static void directory_remove(const char *path)
 {
-    int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    unlinkat(fd, CONTROL_SOCKET, 0);
-    unlinkat(fd, CONTROL_LIBRARY, 0);
-    unlinkat(fd, CONTROL_UNLOADED, AT_REMOVEDIR);
-    fd_close(&fd);
-    rmdir(path);
+    nftw(path, entry_remove, 2, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 int socket_dir_open(struct socket_dir *socket_dir, struct error *error)

@@ -4,6 +4,7 @@
 #include "events/names/resolve.h"
 #include "events/names/tracepoint.h"
 #include "model/limits.h"
+#include "model/simulation.h"
 
 #include <string.h>
 
@@ -160,6 +161,31 @@ static int per_add(struct expansion *expansion, const char *per, struct error *e
     return 0;
 }
 
+/* A simulation always counts instructions, since nothing else gates by default. */
+static int simulated_add(struct expansion *expansion, bool detailed, struct error *error)
+{
+    for (const struct simulated_event *event = simulated_events; event->name; event++) {
+        bool known = false;
+        ARRAY_EACH (other, expansion->events)
+            known |= simulated_event_find(other->planned.info.event) == event;
+        if (!known && (detailed || event == simulated_events) &&
+            list_add(expansion, event->name, false, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int defaults_add(struct expansion *expansion, const struct plan_request *request,
+                        struct error *error)
+{
+    if (request->simulate)
+        return simulated_add(expansion, request->detailed, error);
+    if ((!expansion->events->count || request->detailed) &&
+        list_add(expansion, default_events, false, error) < 0)
+        return -1;
+    return request->detailed ? list_add(expansion, detailed_events, false, error) : 0;
+}
+
 int events_expand(event_list *events, struct machine *machine, const struct plan_request *request,
                   string_list *warnings, struct error *error)
 {
@@ -168,10 +194,7 @@ int events_expand(event_list *events, struct machine *machine, const struct plan
     for (size_t i = 0; i < list_count; i++)
         if (list_add(&expansion, request->lists->items[i], true, error) < 0)
             return -1;
-    if ((!list_count || request->detailed) &&
-        list_add(&expansion, default_events, false, error) < 0)
-        return -1;
-    if (request->detailed && list_add(&expansion, detailed_events, false, error) < 0)
+    if (defaults_add(&expansion, request, error) < 0)
         return -1;
     return request->per ? per_add(&expansion, request->per, error) : 0;
 }

@@ -1,0 +1,24 @@
+/* --simulate: joins Callgrind's dumps to their reader and, with --hot, to the windows' profiles. */
+#pragma once
+
+#include "analysis/sampling/exact_windows.h"
+#include "capture/simulation/request.h"
+#include "pipeline/measure.h"
+
+/* One subject's, over all its runs. */
+struct simulation {
+    struct simulation_request request;
+    const char *profile_event; /* or NULL */
+    struct exact_windows *windows;
+    const struct measure_progress *progress;
+    void (*report)(const struct measure_progress *progress); /* or NULL */
+};
+
+/* path is the command's program. The caller sets the last two fields afterwards. */
+int simulation_prepare(struct simulation *simulation, const struct measure_options *options,
+                       const char *path, struct error *error);
+
+/* Before each run. Gives the listener for its windows, or NULL. */
+const struct window_listener *simulation_run_begin(struct simulation *simulation);
+
+void simulation_free(struct simulation *simulation);
