@@ -1,5 +1,7 @@
 #include "model/pairs.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 static struct pair *pair_find(const pair_list *list, const char *key)
@@ -24,6 +26,18 @@ const char *pair_list_get(const pair_list *list, const char *key)
 {
     const struct pair *pair = pair_find(list, key);
     return pair ? pair->value : NULL;
+}
+
+string_list pair_list_differences(const pair_list *a, const pair_list *b)
+{
+    string_list keys = {0};
+    ARRAY_EACH (pair, a)
+        if (!text_equal(pair->value, pair_list_get(b, pair->key)))
+            string_list_add(&keys, pair->key);
+    ARRAY_EACH (pair, b)
+        if (!pair_find(a, pair->key))
+            string_list_add(&keys, pair->key);
+    return keys;
 }
 
 void pair_list_free(pair_list *list)

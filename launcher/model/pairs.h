@@ -11,4 +11,8 @@ typedef ARRAY(struct pair) pair_list;
 
 void pair_list_set(pair_list *list, const char *key, const char *value);
 const char *pair_list_get(const pair_list *list, const char *key);
+
+/* The keys that only one list has, or whose values differ. The caller frees them. */
+string_list pair_list_differences(const pair_list *a, const pair_list *b);
+
 void pair_list_free(pair_list *list);

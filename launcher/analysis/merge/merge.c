@@ -4,6 +4,7 @@
 #include "analysis/merge/ranks.h"
 #include "base/text.h"
 #include "model/queue_warning.h"
+#include "model/simulation.h"
 
 #include <string.h>
 
@@ -67,6 +68,42 @@ static void remarks_join(struct result *into, const struct result *from)
             result_warn(into, "%s", *warning);
 }
 
+/* Values that differ are listed, as in "a + b". */
+static void setting_join(pair_list *settings, const struct pair *setting)
+{
+    const char *held = pair_list_get(settings, setting->key);
+    char *listed = xasprintf(" + %s + ", held ? held : ""),
+         *wanted = xasprintf(" + %s + ", setting->value);
+    if (!held) {
+        pair_list_set(settings, setting->key, setting->value);
+    } else if (text_equal(setting->key, SIMULATION_CODE)) {
+        /* Its counts repeat less well, which then holds for the whole. */
+        if (text_equal(setting->value, SIMULATION_CODE_MANAGED))
+            pair_list_set(settings, setting->key, setting->value);
+    } else if (!strstr(listed, wanted)) {
+        char *joined = xasprintf("%s + %s", held, setting->value);
+        pair_list_set(settings, setting->key, joined);
+        free(joined);
+    }
+    free(wanted);
+    free(listed);
+}
+
+static void simulations_join(struct result *into, const struct result *from)
+{
+    if (into->simulation.count && from->simulation.count) {
+        string_list keys = pair_list_differences(&into->simulation, &from->simulation);
+        ARRAY_EACH (key, &keys)
+            result_warn(into,
+                        "the files were simulated with different settings of %s, so their "
+                        "counts may not agree",
+                        *key);
+        string_list_free(&keys);
+    }
+    ARRAY_EACH (setting, &from->simulation)
+        setting_join(&into->simulation, setting);
+}
+
 /* A job's only rank so far stays as it is, timelines and all: shards under Slurm are all rank 0. */
 static int rank_add(struct merger *merger, struct result *part, struct error *error)
 {
@@ -104,6 +141,7 @@ int merger_add(struct merger *merger, struct result *part, const char *name, str
     else
         heading_move(into, part);
     remarks_join(into, part);
+    simulations_join(into, part);
     if (!part->complete)
         result_warn(into, "%s is incomplete", name);
     int status = part->rank >= 0 ? rank_add(merger, part, error) : pool_runs(into, part, error);

@@ -144,7 +144,12 @@ void pool_profiles(struct result *result, struct benchmark *into, const struct b
                    bool ops_add)
 {
     bool was_sampled = into->hot, merged = from->hot && profile_merge(&into->hot, from->hot);
-    if (from->hot && !merged)
+    if (from->hot && !merged && from->hot->simulated != into->hot->simulated)
+        result_warn(
+            result,
+            "%s: one file's profile is simulated and another's is sampled; only the first is kept",
+            from->name);
+    else if (from->hot && !merged)
         result_warn(result, "%s: the files sampled different events; only the first one's are kept",
                     from->name);
     if (ops_add && into->hot && !was_sampled)

@@ -18,12 +18,13 @@ static int version_check(const json_t *document, struct error *error)
 
 static int heading_read(const json_t *document, struct result *result, struct error *error)
 {
-    const json_t *complete, *command, *labels, *host, *warnings;
+    const json_t *complete, *command, *labels, *host, *simulation, *warnings;
     double rank = -1, cpus = 0;
     if (json_read_member(document, "complete", JSON_TRUE, &complete, error) < 0 ||
         json_read_member(document, "command", JSON_ARRAY, &command, error) < 0 ||
         json_read_member(document, "labels", JSON_OBJECT, &labels, error) < 0 ||
         json_read_member(document, "host", JSON_OBJECT, &host, error) < 0 ||
+        json_read_member(document, "simulation", JSON_OBJECT, &simulation, error) < 0 ||
         json_read_member(document, "warnings", JSON_ARRAY, &warnings, error) < 0 ||
         json_read_figure(document, "rank", 0, INT_MAX, &rank, error) < 0 ||
         json_read_figure(host, "cpus", 0, INT_MAX, &cpus, error) < 0)
@@ -32,6 +33,7 @@ static int heading_read(const json_t *document, struct result *result, struct er
     result->rank = (long)rank;
     result->started = xstrdup(json_get_text(document, "started"));
     json_get_pairs(labels, &result->labels);
+    json_get_pairs(simulation, &result->simulation);
     result->host = (struct host){xstrdup(json_get_text(host, "name")),
                                  xstrdup(json_get_text(host, "cpu")),
                                  xstrdup(json_get_text(host, "kernel")),

@@ -25,12 +25,23 @@ static bool address_read(const json_t *json, uint64_t *address)
     return json_is_string(json) && number_parse_unsigned(json_string_value(json), 0, address);
 }
 
+static bool source_line_read(const json_t *json, const json_t *names, struct frame *frame)
+{
+    int64_t line;
+    if (!name_read(json_array_get(json, 4), names, &frame->file) ||
+        !json_integer_of(json_array_get(json, 5), 0, UINT32_MAX, &line))
+        return false;
+    frame->line = (uint32_t)line;
+    return true;
+}
+
 static bool frame_read(const json_t *json, const json_t *names, struct frame *frame)
 {
     return name_read(json_array_get(json, 0), names, &frame->object) &&
            name_read(json_array_get(json, 1), names, &frame->symbol) &&
            address_read(json_array_get(json, 2), &frame->address) &&
-           address_read(json_array_get(json, 3), &frame->offset);
+           address_read(json_array_get(json, 3), &frame->offset) &&
+           (json_array_size(json) == 4 || source_line_read(json, names, frame));
 }
 
 /* The profile's ids for the positions in the file, which may hold a name or a frame twice. */
@@ -49,10 +60,13 @@ static int tables_read(const json_t *names, const json_t *frames, struct profile
         ids->names[i] = profile_name_id(profile, name);
     }
     for (size_t i = 0; i < ids->frame_count; i++) {
-        struct frame frame;
+        struct frame frame = {0};
         if (!frame_read(json_array_get(frames, i), names, &frame))
-            return error_set(error,
-                             "frames[%zu] must hold two positions in names and two hex strings", i);
+            return error_set(
+                error,
+                "frames[%zu] must hold two positions in names and two hex strings, then "
+                "perhaps a position in names and a line",
+                i);
         ids->frames[i] = profile_frame_id(profile, &frame);
     }
     return 0;
@@ -116,6 +130,7 @@ static int profile_read(const json_t *json, struct profile **into, struct error 
         return error_set(error, "event must be a string");
     struct profile *profile = *into = profile_create(event);
     profile->user_only = json_is_true(json_object_get(json, "user_only"));
+    profile->simulated = json_is_true(json_object_get(json, "simulated"));
     if (json_read_figure(json, "unsampled_ops", 0, INFINITY, &profile->unsampled_ops, error) < 0 ||
         json_read_count(json, "frequency_hz", &profile->frequency_hz, error) < 0 ||
         json_read_count(json, "lost", &profile->lost, error) < 0 ||

@@ -239,6 +239,8 @@ static void heading_write(struct json_writer *writer, const struct result *resul
         json_writer_put(writer, "rank", json_integer(result->rank));
     if (result->timed_harness)
         json_writer_put(writer, "timed_harness", json_text(result->timed_harness));
+    if (result->simulation.count)
+        json_writer_put(writer, "simulation", json_pairs(&result->simulation));
 }
 
 void result_json_write(FILE *stream, const void *data)

@@ -18,9 +18,14 @@ static json_t *name_json(const struct profile *profile, const char *name)
 
 static json_t *frame_json(const struct profile *profile, struct frame frame)
 {
-    return json_pack("[oooo]", name_json(profile, frame.object), name_json(profile, frame.symbol),
-                     json_sprintf("0x%" PRIx64, frame.address),
-                     json_sprintf("0x%" PRIx64, frame.offset));
+    json_t *json = json_pack(
+        "[oooo]", name_json(profile, frame.object), name_json(profile, frame.symbol),
+        json_sprintf("0x%" PRIx64, frame.address), json_sprintf("0x%" PRIx64, frame.offset));
+    if (frame.file) {
+        json_push(json, name_json(profile, frame.file));
+        json_push(json, json_integer(frame.line));
+    }
+    return json;
 }
 
 static json_t *stack_json(const struct stack *stack, struct sample_sum sum)
@@ -32,6 +37,17 @@ static json_t *stack_json(const struct stack *stack, struct sample_sum sum)
     return json;
 }
 
+void json_profile_put_caveats(json_t *object, const struct profile *profile)
+{
+    if (profile->simulated) {
+        json_put(object, "simulated", json_true());
+    } else {
+        json_put(object, "lost", json_count(profile->lost));
+        json_put(object, "throttled", json_count(profile->throttled));
+    }
+    json_put(object, "user_only", json_boolean(profile->user_only));
+}
+
 static json_t *profile_json(const struct profile *profile)
 {
     json_t *names = json_array(), *frames = json_array(), *stacks = json_array();
@@ -41,14 +57,20 @@ static json_t *profile_json(const struct profile *profile)
         json_push(frames, frame_json(profile, profile_frame(profile, id)));
     for (size_t i = 0; i < profile->sums.count; i++)
         json_push(stacks, stack_json(profile_stack(profile, i), profile->sums.items[i]));
-    return json_pack(
-        "{so so* so so so so sb so* so so so}", "event", json_text(profile->event), "frequency_hz",
-        profile->frequency_hz ? json_count(profile->frequency_hz) : NULL, "samples",
-        json_count(profile->total.samples), "weight", json_count(profile->total.weight), "lost",
-        json_count(profile->lost), "throttled", json_count(profile->throttled), "user_only",
-        profile->user_only, "unsampled_ops",
-        profile->unsampled_ops > 0 ? json_real(profile->unsampled_ops) : NULL, "names", names,
-        "frames", frames, "stacks", stacks);
+    json_t *json = json_object();
+    json_put_text(json, "event", profile->event);
+    if (profile->frequency_hz)
+        json_put(json, "frequency_hz", json_count(profile->frequency_hz));
+    if (!profile->simulated)
+        json_put(json, "samples", json_count(profile->total.samples));
+    json_put(json, "weight", json_count(profile->total.weight));
+    json_profile_put_caveats(json, profile);
+    if (profile->unsampled_ops > 0)
+        json_put(json, "unsampled_ops", json_real(profile->unsampled_ops));
+    json_put(json, "names", names);
+    json_put(json, "frames", frames);
+    json_put(json, "stacks", stacks);
+    return json;
 }
 
 static json_t *shares_json(const double *shares)

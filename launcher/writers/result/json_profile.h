@@ -14,3 +14,6 @@ json_t *json_count(uint64_t count);
 
 /* {"threads": [...]}, the longest running first. */
 json_t *json_thread_states(const struct thread_states *states, bool runqueue_only);
+
+/* Adds what the samples missed, or that the counts are simulated. */
+void json_profile_put_caveats(json_t *object, const struct profile *profile);
