@@ -7,6 +7,7 @@
 
 /* Keys of a result's simulation settings. The others only have to be equal on both sides. */
 #define SIMULATION_ENGINE "engine"
+#define SIMULATION_CACHES "caches"
 #define SIMULATION_CODE "code"
 #define SIMULATION_CODE_NATIVE "native"
 #define SIMULATION_CODE_MANAGED "managed" /* under an interpreter or a JIT compiler */
@@ -57,7 +58,9 @@ const struct simulated_event *simulated_event_find(const char *canonical);
 /* The head of one dump. Strings are empty, and numbers 0, where the file does not tell. */
 struct dump_head {
     const char *creator, *command, *trigger;
+    const char *caches; /* their geometry, in Callgrind's words */
     int pid;
+    int part;       /* the dump's number in its process, from 1 */
     int thread;     /* Valgrind's own number, from 1 */
     unsigned kinds; /* that it has columns for */
 };

@@ -70,20 +70,28 @@ static void error_keep(const struct import *import, struct metric *metric,
  * was running. */
 static void import_annotate(const struct import *import)
 {
-    const struct benchmark *benchmark =
-        result_find_benchmark(import->result, import->rules.name, NULL);
+    struct benchmark *benchmark = result_find_benchmark(import->result, import->rules.name, NULL);
     if (!benchmark)
         return;
     struct metric *time = benchmark_find_metric(benchmark, METRIC_TIME);
-    if (time && !metric_has_value(time) && !import->end_ns)
+    if (time && import->result->simulation.count) {
+        time->info.status = METRIC_UNSUPPORTED;
+        xreplace(&time->info.reason, "a simulation has no time");
+    } else if (time && !metric_has_value(time) && !import->end_ns) {
         xreplace(&time->info.reason, "the file has none; give perf stat -I or -e duration_time");
+    }
+    if (import->run->hot) {
+        benchmark->hot = *import->run->hot;
+        *import->run->hot = NULL;
+    }
     error_keep(import, time, import->run->time_error);
     for (size_t i = 0; i < import->setup.channel_count; i++) {
         const struct metric_info *info = &import->setup.channels[i].info;
         struct metric *metric = benchmark_find_metric(benchmark, info->key);
         if (metric && info->status == METRIC_ESTIMATED)
             metric->running = NAN;
-        error_keep(import, metric, import->run->errors[i]);
+        if (import->run->errors)
+            error_keep(import, metric, import->run->errors[i]);
     }
 }
 
@@ -91,10 +99,10 @@ static int import_end(void *context, struct error *error)
 {
     struct import *import = context;
     if (rules_clip(import->given) && !import->end_ns)
-        return error_set(error,
-                         "%s: --delay and --length need times, and this file has none; record "
-                         "intervals with perf stat -I",
-                         import->name);
+        return error_set(error, "%s: --delay and --length need times, and this file has none; %s",
+                         import->name,
+                         import->result->simulation.count ? "leave them out"
+                                                          : "record intervals with perf stat -I");
     run_analysis_finish(import->analysis, import->result, false);
     import_annotate(import);
     run_analysis_free(import->analysis);
@@ -102,19 +110,19 @@ static int import_end(void *context, struct error *error)
     return 0;
 }
 
-static int input_read(struct input *input, const struct window_rules *rules, struct result *result,
-                      struct error *error)
+static int input_read(struct input *input, const struct window_rules *rules, const char *event,
+                      struct result *result, struct error *error)
 {
     struct import import = {rules, input->name, result};
     struct count_sink sink = {&import, import_begin, import_interval, import_end};
-    int status = formats_read(input, &(struct reader_target){result, &sink}, error);
+    int status = formats_read(input, &(struct reader_target){result, &sink, event}, error);
     run_analysis_free(import.analysis);
     free(import.benchmark);
     if (status == 0 && !import.has_counts &&
         (rules_clip(rules) || rules->high_pass != HIGH_PASS_DEFAULT || rules->name))
         result_warn(result,
                     "%s is a finished result: --delay, --length, --high-pass and --name apply only "
-                    "to the counts of perf stat and simpleperf",
+                    "to the counts of perf stat, simpleperf and Callgrind",
                     input->name);
     return status;
 }
@@ -167,15 +175,15 @@ static int file_load(const char *path, const struct window_rules *rules, struct 
     struct input input;
     int status = input_open(&input, path, error);
     if (status == 0)
-        status = input_read(&input, rules, result, error);
+        status = input_read(&input, rules, NULL, result, error);
     input_close(&input);
     return status;
 }
 
-int load_input(struct input *input, const struct window_rules *rules, struct result *result,
-               struct error *error)
+int load_input(struct input *input, const char *event, struct result *result, struct error *error)
 {
-    return result_complete(input_read(input, rules, result, error), rules, result);
+    const struct window_rules rules = WINDOW_RULES_DEFAULT;
+    return result_complete(input_read(input, &rules, event, result, error), &rules, result);
 }
 
 int load_file(const char *path, const struct window_rules *rules, struct result *result,

@@ -13,9 +13,9 @@
 int load_file(const char *path, const struct window_rules *rules, struct result *result,
               struct error *error);
 
-/* The input is open, and none of its lines has been read. */
-int load_input(struct input *input, const struct window_rules *rules, struct result *result,
-               struct error *error);
+/* The input is open, and none of its lines has been read. The event, which may be NULL, chooses
+ * among the profiles of a Callgrind file. */
+int load_input(struct input *input, const char *event, struct result *result, struct error *error);
 
 /* Merges them: see analysis/merge/merge.h. */
 int load_files(const string_list *paths, const struct window_rules *rules, struct result *result,

@@ -45,8 +45,7 @@ static int result_load(struct profile_file *file, struct input *input,
                          "--delay and --length clip a trace, but %s is a result, whose windows "
                          "are fixed; give them to `perfwrap run --threads`",
                          file->name);
-    const struct window_rules rules = WINDOW_RULES_DEFAULT;
-    if (load_input(input, &rules, &file->result, error) < 0)
+    if (load_input(input, request->script.event, &file->result, error) < 0)
         return -1;
     if (!file->result.complete)
         result_warn(&file->result, "incomplete: a run failed or was interrupted");
@@ -54,10 +53,15 @@ static int result_load(struct profile_file *file, struct input *input,
     ARRAY_EACH (benchmark, &file->result.benchmarks)
         if (samples ? (*benchmark)->hot != NULL : (*benchmark)->threads != NULL)
             *array_push(&file->benchmarks) = *benchmark;
-    const char *contents = samples ? "samples" : "thread states", *name = request->benchmark;
+    bool simulated = samples && file->result.simulation.count;
+    const char *contents = simulated ? "costs by function" : samples ? "samples" : "thread states";
+    const char *name = request->benchmark;
     if (!file->benchmarks.count)
         return error_set(error, "%s has no %s; record them with `perfwrap run %s`", file->name,
-                         contents, samples ? "--hot" : "--threads");
+                         contents,
+                         simulated ? "--simulate --hot"
+                         : samples ? "--hot"
+                                   : "--threads");
     if (!name || benchmarks_keep(file, name, true) || benchmarks_keep(file, name, false))
         return 0;
     char *titles = profile_file_titles(file);
@@ -92,7 +96,7 @@ int profile_file_load(struct profile_file *file, const char *path,
     file->name = xstrdup(input.name);
     result_init(&file->result);
     if (status == 0) {
-        file->is_result = formats_head_is_json(&input);
+        file->is_result = formats_head_may_have_profiles(&input);
         status = (file->is_result ? result_load : text_load)(file, &input, request, error);
     }
     input_close(&input);

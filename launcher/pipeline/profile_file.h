@@ -8,15 +8,16 @@ enum profile_kind { PROFILE_SAMPLES, PROFILE_THREAD_STATES };
 
 struct profile_request {
     enum profile_kind kind;
-    const char *benchmark;             /* a name, with or without parameters; NULL for all */
-    struct perf_script_request script; /* for perf script text */
-    int64_t delay_ns, length_ns;       /* for a scheduler trace */
+    const char *benchmark; /* a name, with or without parameters; NULL for all */
+    struct perf_script_request
+        script;                  /* for perf script text; its event also for Callgrind's file */
+    int64_t delay_ns, length_ns; /* for a scheduler trace */
 };
 
 /* A zeroed one is empty. */
 struct profile_file {
-    char *name; /* for messages */
-    bool is_result;
+    char *name;     /* for messages */
+    bool is_result; /* or a Callgrind file, which is read into one */
     struct result result;
     ARRAY(struct benchmark *) benchmarks; /* those that fit the request; at least one */
 };

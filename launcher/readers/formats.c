@@ -10,8 +10,8 @@
 
 /* Those with a title come first, since a program's own output may resemble the others' rows. */
 static const struct text_format *const text_formats[] = {
-    &simpleperf_format, &perf_stat_text_format, &perf_stat_json_format,
-    &jmh_csv_format,    &perf_stat_csv_format,  &perf_stat_excerpt_format,
+    &callgrind_format, &simpleperf_format,    &perf_stat_text_format,    &perf_stat_json_format,
+    &jmh_csv_format,   &perf_stat_csv_format, &perf_stat_excerpt_format,
 };
 
 static const struct json_format *const json_formats[] = {
@@ -20,9 +20,9 @@ static const struct json_format *const json_formats[] = {
     &gbench_json_format,
 };
 
-static const char EXPECTED[] =
-    "expected a result of perfwrap, the output of perf stat or simpleperf stat, JMH's JSON or CSV, "
-    "or Google Benchmark's JSON";
+static const char EXPECTED[] = "expected a result of perfwrap, the output of perf stat, simpleperf "
+                               "stat or Callgrind, JMH's JSON or CSV, "
+                               "or Google Benchmark's JSON";
 
 static const char *blanks_skip(const char *text)
 {
@@ -60,12 +60,6 @@ static long json_find(const char *head)
         if (!(head = strchr(head, '\n')))
             return -1;
     }
-}
-
-bool formats_head_is_json(const struct input *input)
-{
-    const char *head = input_head(input);
-    return json_starts(blanks_skip(head)) || json_find(head) >= 0;
 }
 
 static int document_read(const struct json_document *document, struct result *result,
@@ -111,6 +105,13 @@ static const struct text_format *text_format_find(const char *head)
         if (head_has_line(head, text_formats[i]->detect))
             return text_formats[i];
     return NULL;
+}
+
+bool formats_head_may_have_profiles(const struct input *input)
+{
+    const char *head = input_head(input);
+    return json_starts(blanks_skip(head)) || json_find(head) >= 0 ||
+           head_has_line(head, callgrind_format.detect);
 }
 
 /* For the formats that other commands read. */

@@ -10,6 +10,7 @@
 struct reader_target {
     struct result *result;
     const struct count_sink *sink;
+    const char *event; /* of the profile, where the file has several; NULL: the first */
 };
 
 struct text_format {
@@ -22,13 +23,14 @@ struct json_format {
     int (*read)(const struct json_document *document, struct result *result, struct error *error);
 };
 
-extern const struct text_format simpleperf_format, perf_stat_text_format, perf_stat_json_format,
-    jmh_csv_format, perf_stat_csv_format, perf_stat_excerpt_format;
+extern const struct text_format callgrind_format, simpleperf_format, perf_stat_text_format,
+    perf_stat_json_format, jmh_csv_format, perf_stat_csv_format, perf_stat_excerpt_format;
 
 extern const struct json_format result_json_format, jmh_json_format, gbench_json_format;
 
-/* Whether the head is the start of one JSON document. */
-bool formats_head_is_json(const struct input *input);
+/* Whether the head is the start of a JSON document or of Callgrind's file, which can hold profiles.
+ */
+bool formats_head_may_have_profiles(const struct input *input);
 
 /* Errors start with the input's name. */
 int formats_read(struct input *input, const struct reader_target *target, struct error *error);

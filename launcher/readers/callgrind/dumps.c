@@ -15,14 +15,14 @@ enum name_kind { NAME_OBJECT, NAME_FILE, NAME_FUNCTION, NAME_KINDS };
 struct parser {
     struct input *input;
     const struct dump_sink *sink;
-    char *creator, *command, *trigger;
-    int pid, thread;
+    char *creator, *command, *trigger, *caches;
+    int pid, part, thread;
 
     bool in_dump;             /* between its events and its totals */
     int columns[COLUMNS_MAX]; /* the cost kind of each, or -1 */
     size_t column_count, position_count;
     bool has_lines; /* the last position is the source line */
-    struct costs sum;
+    struct costs sum, file_sum;
 
     struct id_map numbered[NAME_KINDS];
     struct intern names;
@@ -95,9 +95,10 @@ static int cost_read(struct parser *parser, char *text, struct error *error)
     if (!own)
         return 0;
     for (int kind = 0; kind < COST_KINDS; kind++)
-        if (costs.of[kind] > INT64_MAX / COST_KINDS - parser->sum.of[kind])
+        if (costs.of[kind] > INT64_MAX / COST_KINDS - parser->file_sum.of[kind])
             return input_error(parser->input, error, "the costs are too large to be counts");
     costs_add(&parser->sum, &costs);
+    costs_add(&parser->file_sum, &costs);
     struct frame *leaf = parser->frames.items;
     leaf->object = known_name(parser->object);
     leaf->file = known_name(parser->file);
@@ -186,7 +187,9 @@ static int events_read(struct parser *parser, char *text, struct error *error)
     struct dump_head head = {.creator = parser->creator ? parser->creator : "",
                              .command = parser->command ? parser->command : "",
                              .trigger = parser->trigger ? parser->trigger : "",
+                             .caches = parser->caches ? parser->caches : "",
                              .pid = parser->pid,
+                             .part = parser->part,
                              .thread = parser->thread};
     parser->column_count = 0;
     for (char *name; (name = strtok_r(NULL, " \t", &text));) {
@@ -204,6 +207,7 @@ static int events_read(struct parser *parser, char *text, struct error *error)
                            "the events do not include Ir, the instructions; only files that "
                            "Callgrind wrote can be read");
     parser->in_dump = true;
+    parser->after_call = false;
     parser->sum = (struct costs){0};
     parser->sink->head(parser->sink->context, &head);
     return 0;
@@ -227,6 +231,21 @@ static int id_parse(char *text)
     return number_take(&text, &value) && value <= INT_MAX ? (int)value : 0;
 }
 
+static void description_read(struct parser *parser, char *text)
+{
+    if (text_starts_with(text, "Trigger:")) {
+        xreplace(&parser->trigger, blanks_skip(text + strlen("Trigger:")));
+    } else if (text_starts_with(text, "I1 cache:")) {
+        xreplace(&parser->caches, text);
+    } else if (parser->caches &&
+               (text_starts_with(text, "D1 cache:") || text_starts_with(text, "LL cache:"))) {
+        char *caches = xasprintf("%s; %s", parser->caches, text);
+        text_cut(caches, NAME_MAX_BYTES);
+        free(parser->caches);
+        parser->caches = caches;
+    }
+}
+
 static int field_read(struct parser *parser, const char *key, char *value, struct error *error)
 {
     if (strcmp(key, "events") == 0)
@@ -237,8 +256,10 @@ static int field_read(struct parser *parser, const char *key, char *value, struc
         xreplace(&parser->creator, value);
     } else if (strcmp(key, "cmd") == 0) {
         xreplace(&parser->command, value);
-    } else if (strcmp(key, "desc") == 0 && text_starts_with(value, "Trigger:")) {
-        xreplace(&parser->trigger, blanks_skip(value + strlen("Trigger:")));
+    } else if (strcmp(key, "desc") == 0) {
+        description_read(parser, value);
+    } else if (strcmp(key, "part") == 0) {
+        parser->part = id_parse(value);
     } else if (strcmp(key, "pid") == 0) {
         parser->pid = id_parse(value);
     } else if (strcmp(key, "thread") == 0) {
@@ -258,6 +279,8 @@ static int line_read(void *context, char *line, struct error *error)
     line = text_trim(line);
     if (!*line || *line == '#')
         return 0;
+    if (parser->input->unterminated && !text_starts_with(line, "totals:"))
+        return unfinished_error(parser, error);
     if (!isalpha((unsigned char)*line))
         return cost_read(parser, line, error);
     char *end = line + strcspn(line, "=:"), separator = *end;
@@ -282,5 +305,6 @@ int callgrind_dumps_read(struct input *input, const struct dump_sink *sink, stru
     free(parser.creator);
     free(parser.command);
     free(parser.trigger);
+    free(parser.caches);
     return status;
 }

@@ -12,9 +12,11 @@ struct count_run {
     enum scope scope;
     long cpus;           /* at least so many were counted */
     const char *command; /* or NULL */
-    /* Where the values are means over repeats: one for each channel, and the elapsed time's. */
+    /* Where the values are means over repeats: one for each channel, and the elapsed time's; else
+     * NULL. */
     const struct stated_error *errors;
     struct stated_error time_error;
+    struct profile **hot; /* or NULL; the sink may take the profile, and then leaves NULL */
 };
 
 /* For each run in a file: begin, one interval or more, and end. An interval from 0 to 0 is a whole
