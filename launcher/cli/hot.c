@@ -20,7 +20,8 @@ static int attribute_parse(const char *name, struct error *error)
 {
     int attribute = choice_parse(hot_attribute_names, name, error);
     if (attribute < 0)
-        return error_set(error, "'%s' is not an attribute; use sym, pc, offs, so or thread", name);
+        return error_set(error, "'%s' is not an attribute; use sym, line, pc, offs, so or thread",
+                         name);
     return attribute;
 }
 
@@ -79,13 +80,13 @@ static int mask_apply(void *field, const char *value, struct error *error)
 }
 
 static const struct option_spec hot_options[] = {
-    {"by", 0, "ATTRS", "group by sym, pc, offs, so or thread, or by a list of them (sym)",
+    {"by", 0, "ATTRS", "group by sym, line, pc, offs, so or thread, or by a list (sym)",
      OPTION_CUSTOM, offsetof(struct hot_settings, request.grouping), .apply = by_apply},
     {"where", 0, "ATTR=REGEX", "keep the samples whose attribute matches; repeatable",
      OPTION_CUSTOM, offsetof(struct hot_settings, request.filter), .apply = where_apply},
     {"addr-merge", 0, "MASK", "clear these bits of unresolved addresses, as in 0xfff",
      OPTION_CUSTOM, offsetof(struct hot_settings, request.filter), .apply = mask_apply},
-    {"event", 0, "NAME", "read this event of perf script text (the first)", OPTION_TEXT,
+    {"event", 0, "NAME", "read this event of perf script or Callgrind (the first)", OPTION_TEXT,
      offsetof(struct hot_settings, request.event)},
     {"benchmark", 0, "NAME", "show this benchmark of a result", OPTION_TEXT,
      offsetof(struct hot_settings, request.benchmark)},
@@ -117,7 +118,7 @@ static int base_pair(struct hot_inputs *inputs, const struct hot_entry *entry,
 {
     const struct hot_entry *base = hot_source_counterpart(&inputs->base, &inputs->source, entry);
     if (!base)
-        return error_set(&inputs->error, "%s has no samples of '%s'; choose one with --benchmark",
+        return error_set(&inputs->error, "%s has no profile of '%s'; choose one with --benchmark",
                          inputs->base.file.name,
                          entry->title ? entry->title : inputs->source.file.name);
     if (hot_entry_check_base(entry, base, &inputs->error) < 0)
@@ -161,6 +162,21 @@ static void caveats_warn(const struct hot_inputs *inputs)
     string_list_free(&caveats);
 }
 
+static void simulations_warn(const struct hot_inputs *inputs)
+{
+    const pair_list *now = &inputs->source.file.result.simulation,
+                    *base = &inputs->base.file.result.simulation;
+    if (!now->count || !base->count)
+        return;
+    string_list keys = pair_list_differences(now, base);
+    char *names = string_list_take_joined(&keys, ", ");
+    if (*names)
+        message_warning("the two files were simulated with different settings of %s, so their "
+                        "counts may not agree",
+                        names);
+    free(names);
+}
+
 static int job_prepare(struct hot_inputs *inputs, const string_list *operands)
 {
     const struct hot_settings *settings = inputs->settings;
@@ -176,6 +192,10 @@ static int job_prepare(struct hot_inputs *inputs, const string_list *operands)
     if (settings->base &&
         hot_source_load(&inputs->base, settings->base, &settings->request, error) < 0)
         return error_prefix(error, "--base: ");
+    hot_source_align(&inputs->base, &inputs->source);
+    hot_source_filter(&inputs->source, &settings->request.filter);
+    hot_source_filter(&inputs->base, &settings->request.filter);
+    simulations_warn(inputs);
     caveats_warn(inputs);
     return tables_build(inputs);
 }

@@ -1,4 +1,4 @@
-/* The profiles of one file, as `hot` reads them: a result's, or that of `perf script` text. */
+/* The profiles of one file, as `hot` reads them: a result's, Callgrind's or perf script's. */
 #pragma once
 
 #include "analysis/sampling/hot_filter.h"
@@ -19,7 +19,7 @@ struct hot_entry {
 /* A zeroed one is empty. */
 struct hot_source {
     struct profile_file file;
-    ARRAY(struct hot_entry) entries; /* filtered; at least one */
+    ARRAY(struct hot_entry) entries; /* one for each of the file's benchmarks */
 };
 
 int hot_source_load(struct hot_source *source, const char *path, const struct hot_request *request,
@@ -33,5 +33,11 @@ const struct hot_entry *hot_source_counterpart(const struct hot_source *base,
 /* Whether the two measure the same thing, so that they can be subtracted. */
 int hot_entry_check_base(const struct hot_entry *entry, const struct hot_entry *base,
                          struct error *error);
+
+/* Gives each profile that is an entry's counterpart the paths and lines of that entry. */
+void hot_source_align(struct hot_source *base, const struct hot_source *source);
+
+/* Comes last, so that both sides are filtered by the same paths and lines. */
+void hot_source_filter(struct hot_source *source, const struct hot_filter *filter);
 
 void hot_source_free(struct hot_source *source);

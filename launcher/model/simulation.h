@@ -1,6 +1,8 @@
 /* What Callgrind counts, the events that its counts stand for, and the records of its files. */
 #pragma once
 
+#include "base/text.h"
+#include "model/metric.h"
 #include "model/sampling/profile.h"
 
 #define SOURCE_NAME_SIMULATED "simulated"
@@ -11,6 +13,11 @@
 #define SIMULATION_CODE "code"
 #define SIMULATION_CODE_NATIVE "native"
 #define SIMULATION_CODE_MANAGED "managed" /* under an interpreter or a JIT compiler */
+
+static inline bool metric_is_simulated(const struct metric *metric)
+{
+    return metric_has_value(metric) && text_equal(metric->info.source, SOURCE_NAME_SIMULATED);
+}
 
 /* The columns of a Callgrind file. */
 enum cost_kind {

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-bool hot_filter_needs_addresses(const struct hot_filter *filter,
-                                const struct hot_grouping *grouping)
+struct hot_grouping hot_filter_attributes(const struct hot_filter *filter,
+                                          const struct hot_grouping *grouping)
 {
     struct hot_grouping used = *grouping;
     ARRAY_EACH (condition, &filter->conditions)
         hot_grouping_add(&used, condition->attribute);
-    return hot_grouping_has(&used, HOT_PC) || hot_grouping_has(&used, HOT_OFFS);
+    return used;
 }
 
 static bool stack_matches(const struct hot_filter *filter, const struct profile *profile,

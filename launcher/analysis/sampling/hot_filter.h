@@ -16,9 +16,9 @@ struct hot_filter {
     uint64_t address_mask;                  /* the bits to clear */
 };
 
-/* Whether the filter or the grouping tells addresses apart. */
-bool hot_filter_needs_addresses(const struct hot_filter *filter,
-                                const struct hot_grouping *grouping);
+/* The grouping's attributes, and those that the filter looks at. */
+struct hot_grouping hot_filter_attributes(const struct hot_filter *filter,
+                                          const struct hot_grouping *grouping);
 
 /* Leaves in the profile only what passes. */
 void hot_filter_apply(const struct hot_filter *filter, struct profile *profile);

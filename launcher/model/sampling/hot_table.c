@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *const hot_attribute_names[] = {"sym", "pc", "offs", "so", "thread", NULL};
+const char *const hot_attribute_names[] = {"sym", "line", "pc", "offs", "so", "thread", NULL};
 
 static char *offset_text(const struct frame *frame)
 {
@@ -16,6 +16,13 @@ static char *offset_text(const struct frame *frame)
     char *text = xasprintf("%s+0x%" PRIx64, label, frame->symbol ? frame->offset : frame->address);
     free(label);
     return text;
+}
+
+static char *line_text(const struct frame *frame)
+{
+    if (frame->file && frame->line)
+        return xasprintf("%s:%" PRIu32, frame->file, frame->line);
+    return xstrdup(frame->file ? frame->file : PROFILE_UNKNOWN);
 }
 
 char *hot_attribute_text(const struct profile *profile, const struct stack *stack,
@@ -30,6 +37,8 @@ char *hot_attribute_text(const struct profile *profile, const struct stack *stac
         return xstrdup(leaf.object ? leaf.object : PROFILE_UNKNOWN);
     if (attribute == HOT_SYM || text_equal(leaf.object, NAME_OTHER))
         return frame_label(&leaf);
+    if (attribute == HOT_LINE)
+        return line_text(&leaf);
     return attribute == HOT_PC ? xasprintf("0x%" PRIx64, leaf.address) : offset_text(&leaf);
 }
 
@@ -131,6 +140,9 @@ void hot_table_build(struct hot_table *table)
     /* The same address in two objects is two places. */
     if (hot_grouping_has(&table->grouping, HOT_PC))
         hot_grouping_add(&table->grouping, HOT_SO);
+    /* So is a line that was inlined into two functions. */
+    if (hot_grouping_has(&table->grouping, HOT_LINE))
+        hot_grouping_add(&table->grouping, HOT_SYM);
     side_add(table, table->now.profile, false);
     side_add(table, table->base.profile, true);
     if (table->rows.count)

@@ -4,7 +4,7 @@
 #include "model/benchmark.h"
 #include "model/sampling/profile.h"
 
-enum hot_attribute { HOT_SYM, HOT_PC, HOT_OFFS, HOT_SO, HOT_THREAD, HOT_ATTRIBUTE_COUNT };
+enum hot_attribute { HOT_SYM, HOT_LINE, HOT_PC, HOT_OFFS, HOT_SO, HOT_THREAD, HOT_ATTRIBUTE_COUNT };
 
 extern const char *const hot_attribute_names[]; /* ends with NULL */
 

@@ -56,6 +56,18 @@ struct profile *profile_create(const char *event)
     return profile;
 }
 
+struct profile *profile_create_like(const struct profile *other)
+{
+    struct profile *profile = profile_create(other->event);
+    profile->frequency_hz = other->frequency_hz;
+    profile->lost = other->lost;
+    profile->throttled = other->throttled;
+    profile->user_only = other->user_only;
+    profile->simulated = other->simulated;
+    profile->unsampled_ops = other->unsampled_ops;
+    return profile;
+}
+
 void profile_free(struct profile *profile)
 {
     if (!profile)
@@ -106,7 +118,7 @@ char *frame_label(const struct frame *frame)
 const char *profile_thread_label(const struct profile *profile, const struct stack *stack)
 {
     const char *name = intern_text(&profile->names, stack->thread);
-    return *name ? name : PROFILE_UNKNOWN;
+    return *name ? name : profile->simulated ? "[simulated]" : PROFILE_UNKNOWN;
 }
 
 static void sum_record(struct profile *profile, uint32_t stack, struct sample_sum sampled)
@@ -211,11 +223,9 @@ bool profile_coarsen(struct profile *profile)
 {
     if (profile->sums.count < 4)
         return false;
-    struct profile *coarse = profile_create(profile->event);
-    coarse->frequency_hz = profile->frequency_hz;
-    coarse->simulated = profile->simulated;
+    struct profile *coarse = profile_create_like(profile);
     coarse->stack_limit = profile->sums.count / 4;
-    profile_merge(&coarse, profile);
+    stacks_copy(coarse, profile);
     struct profile fine = *profile;
     *profile = *coarse;
     *coarse = fine;

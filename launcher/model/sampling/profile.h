@@ -50,6 +50,9 @@ struct profile {
 
 /* An empty profile, limited to PROFILE_STACKS_MAX. */
 struct profile *profile_create(const char *event);
+
+/* The same, with all that the other knows of its samples as a whole, such as how many were lost. */
+struct profile *profile_create_like(const struct profile *other);
 void profile_free(struct profile *profile);
 
 /* Counts samples of a stack, leaf first; the strings are copied. Of a caller that has a symbol,
@@ -80,6 +83,8 @@ struct frame profile_frame(const struct profile *profile, uint32_t id);
 
 /* The symbol, or "[unknown:OBJECT]". The caller frees it. */
 char *frame_label(const struct frame *frame);
+
+/* The root of the stack. A simulation does not tell threads apart. */
 const char *profile_thread_label(const struct profile *profile, const struct stack *stack);
 
 static inline const struct stack *profile_stack(const struct profile *profile, size_t index)

@@ -1,6 +1,7 @@
 /* Go's benchmark format, for benchstat: one line for each run of each benchmark. */
 #include "base/memory_text.h"
 #include "base/text.h"
+#include "model/simulation.h"
 #include "writers/exports/names.h"
 #include "writers/result/formats.h"
 #include "writers/result/wording.h"
@@ -119,6 +120,7 @@ void result_benchfmt_write(FILE *stream, const void *data)
     const struct result *result = data;
     /* benchstat compares only files whose configuration agrees, so labels stay out of it. */
     line_print(stream, "cpu: ", result->host.cpu);
+    line_print(stream, "simulated: ", pair_list_get(&result->simulation, SIMULATION_ENGINE));
     char *failure = wording_failure(result);
     line_print(stream, "# ", failure);
     free(failure);

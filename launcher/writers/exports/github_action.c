@@ -24,8 +24,8 @@ static json_t *metric_json(struct intern *names, const char *title, const char *
         row_json(names, title, info->key, figure_format("%s/op", info->unit).text, metric->per_op);
     if (!isnan(metric_margin(metric)))
         json_put_text(row, "range", figure_format("± %.4g", metric_margin(metric)).text);
-    char *extra = xasprintf("%s%s; %s", metric_status_names[info->status],
-                            info->user_only ? ", user mode only" : "", windows);
+    char *extra =
+        xasprintf("%s%s; %s", metric_status_names[info->status], wording_limits(metric), windows);
     json_put_text(row, "extra", extra);
     free(extra);
     return row;

@@ -1,8 +1,10 @@
 /* JMH's JSON, in its average-time mode: runs are forks and windows are iterations. */
 #include "base/text.h"
+#include "model/simulation.h"
 #include "model/window_values.h"
 #include "writers/result/formats.h"
 #include "writers/text/json_value.h"
+#include "writers/text/number_format.h"
 
 typedef ARRAY(double) value_list;
 
@@ -111,10 +113,23 @@ static json_t *secondaries_json(const struct benchmark *benchmark, const struct 
     return secondaries;
 }
 
+/* A simulation has no time, so its first count takes that place, with its name as the unit. */
+static json_t *primary_json(const struct benchmark *benchmark, const struct metric *time)
+{
+    ARRAY_EACH (metric, &benchmark->metrics) {
+        if (!metric_is_simulated(metric) || (time && metric_has_value(time)))
+            continue;
+        json_t *primary = metric_json(benchmark, metric);
+        json_put_text(primary, "scoreUnit", figure_format("%s/op", metric->info.key).text);
+        return primary;
+    }
+    return metric_json(benchmark, time);
+}
+
 static json_t *benchmark_json(const struct benchmark *benchmark)
 {
     const struct metric *time = benchmark_find_metric(benchmark, METRIC_TIME);
-    json_t *object = json_object(), *primary = metric_json(benchmark, time);
+    json_t *object = json_object(), *primary = primary_json(benchmark, time);
     json_t *first_fork = json_array_get(json_object_get(primary, "rawData"), 0);
     json_put_text(object, "benchmark", benchmark->name);
     json_put_text(object, "mode", "avgt");

@@ -15,7 +15,7 @@ static void metric_add(struct junit_suite *suite, const char *title, const struc
     struct figure margin = wording_margin(metric);
     char *value = xasprintf("%s %s/op%s%s, %s%s", figure_exact(metric->per_op).text, info->unit,
                             *margin.text ? " " : "", margin.text, metric_status_names[info->status],
-                            info->user_only ? ", user mode only" : "");
+                            wording_limits(metric));
     junit_case_add(suite, title, info->key, JUNIT_PASSED, value);
     free(value);
 }

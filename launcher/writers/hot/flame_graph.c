@@ -1,6 +1,7 @@
 #include "writers/hot/flame_graph.h"
 
 #include "model/sampling/call_paths.h"
+#include "writers/hot/cost_figure.h"
 #include "writers/text/escape.h"
 #include "writers/text/number_format.h"
 #include "writers/text/paragraph.h"
@@ -52,7 +53,7 @@ static void label_print(const struct graph *graph, const char *label, struct sam
     fprintf(graph->stream, "<b tabindex=\"-1\" style=\"--h:%u\" title=\"", label_hue(label));
     escape_html(graph->stream, label);
     fprintf(graph->stream, "&#10;%s, %s%s\">", figure_percent(hot_side_share(side, sum)).text,
-            figure_scaled(hot_side_cost(side, sum), hot_side_unit(side)).text,
+            hot_cost_figure(side, hot_side_cost(side, sum)).text,
             isnan(side->ops) ? "" : " per op");
     escape_html(graph->stream, label);
     fputs("</b\n>", graph->stream);

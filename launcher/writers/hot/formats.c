@@ -50,12 +50,15 @@ static double per_op(const struct hot_side *side, struct sample_sum sum)
 
 static void figures_put(json_t *json, const struct hot_table *table, const struct hot_row *row)
 {
-    json_put(json, "samples", json_count(row->sampled.samples));
+    bool sampled = !table->now.profile->simulated;
+    if (sampled)
+        json_put(json, "samples", json_count(row->sampled.samples));
     json_put(json, "weight", json_count(row->sampled.weight));
     json_put_figure(json, "per_op", per_op(&table->now, row->sampled));
     if (!table->base.profile)
         return;
-    json_put(json, "base_samples", json_count(row->base.samples));
+    if (sampled)
+        json_put(json, "base_samples", json_count(row->base.samples));
     json_put(json, "base_weight", json_count(row->base.weight));
     json_put_figure(json, "base_per_op", per_op(&table->base, row->base));
     json_put_figure(json, "difference", hot_table_difference(table, row));
@@ -80,9 +83,7 @@ static void json_format_write(FILE *stream, const void *data)
     json_put_text(json, "event", *profile->event ? profile->event : NULL);
     struct hot_row total = hot_table_sum(table, 0);
     figures_put(json, table, &total);
-    json_put(json, "lost", json_count(profile->lost));
-    json_put(json, "throttled", json_count(profile->throttled));
-    json_put(json, "user_only", json_boolean(profile->user_only));
+    json_profile_put_caveats(json, profile);
     for (size_t i = 0; i < table->shown; i++)
         json_push(rows, row_json(table, &table->rows.items[i]));
     json_put(json, "rows", rows);
@@ -96,23 +97,27 @@ static void csv_write(FILE *stream, const void *data)
                                           "base_per_op", "difference"};
     const struct hot_table *table = first_table(data);
     struct grid_column columns[HOT_ATTRIBUTE_COUNT + COUNT_OF(figures)] = {0};
+    bool sampled = !table->now.profile->simulated;
     size_t count = 0;
     for (size_t i = 0; i < table->grouping.count; i++)
         columns[count++].title = hot_attribute_names[table->grouping.by[i]];
     for (size_t i = 0; i < COUNT_OF(figures) / (table->base.profile ? 1 : 2); i++)
-        columns[count++].title = figures[i];
+        if (sampled || !text_ends_with(figures[i], "samples"))
+            columns[count++].title = figures[i];
     struct grid *grid = grid_open(stream, GRID_CSV, columns, count);
     for (size_t at = 0; at < table->shown; at++) {
         const struct hot_row *row = &table->rows.items[at];
         for (size_t i = 0; i < table->grouping.count; i++)
             grid_text(grid, row->values[i]);
-        grid_format(grid, "%" PRIu64, row->sampled.samples);
+        if (sampled)
+            grid_format(grid, "%" PRIu64, row->sampled.samples);
         grid_format(grid, "%" PRIu64, row->sampled.weight);
         grid_number(grid, hot_side_share(&table->now, row->sampled));
         grid_number(grid, per_op(&table->now, row->sampled));
         if (!table->base.profile)
             continue;
-        grid_format(grid, "%" PRIu64, row->base.samples);
+        if (sampled)
+            grid_format(grid, "%" PRIu64, row->base.samples);
         grid_format(grid, "%" PRIu64, row->base.weight);
         grid_number(grid, per_op(&table->base, row->base));
         grid_number(grid, hot_table_difference(table, row));

@@ -1,5 +1,6 @@
 #include "writers/hot/text.h"
 
+#include "writers/hot/cost_figure.h"
 #include "writers/hot/flame_graph.h"
 #include "writers/text/number_format.h"
 #include "writers/text/paragraph.h"
@@ -18,13 +19,18 @@ void hot_text_caveats(const struct profile *profile, string_list *caveats)
                          "the kernel throttled sampling %" PRIu64
                          " times, so costs read low; sample at a lower frequency",
                          profile->throttled);
-    if (profile->user_only)
+    if (profile->simulated)
+        string_list_add(caveats, "the counts are simulated, and of user mode only");
+    else if (profile->user_only)
         string_list_add(caveats, "user mode only: time in the kernel was not seen");
 }
 
 static void caveats_print(FILE *stream, enum grid_style style, const struct profile *profile,
                           const char *prefix)
 {
+    /* The description above the rows has said so. */
+    if (profile->simulated)
+        return;
     string_list caveats = {0};
     hot_text_caveats(profile, &caveats);
     ARRAY_EACH (caveat, &caveats)
@@ -46,6 +52,11 @@ static void side_describe(FILE *stream, enum grid_style style, const struct hot_
         matching = figure_format(
             "; %" PRIu64 " match, with %s of the weight", profile->total.samples,
             figure_percent((double)profile->total.weight / (double)side->unfiltered.weight).text);
+    if (profile->simulated) {
+        paragraph_print(stream, style, TONE_MUTED, "  %s%" PRIu64 " simulated %s%s%s", prefix,
+                        side->unfiltered.weight, profile->event, ops.text, matching.text);
+        return;
+    }
     paragraph_print(stream, style, TONE_MUTED, "  %s%" PRIu64 " sample%s%s%s%s%s%s", prefix,
                     side->unfiltered.samples, side->unfiltered.samples == 1 ? "" : "s",
                     *profile->event ? " of " : "", profile->event, rate.text, ops.text,
@@ -54,7 +65,7 @@ static void side_describe(FILE *stream, enum grid_style style, const struct hot_
 
 static void cost_add(struct grid *grid, const struct hot_side *side, struct sample_sum sum)
 {
-    grid_text(grid, figure_scaled(hot_side_cost(side, sum), hot_side_unit(side)).text);
+    grid_text(grid, hot_cost_figure(side, hot_side_cost(side, sum)).text);
 }
 
 static void difference_add(struct grid *grid, const struct hot_table *table,
@@ -62,7 +73,7 @@ static void difference_add(struct grid *grid, const struct hot_table *table,
 {
     double difference = hot_table_difference(table, row);
     grid_format(grid, "%s%s", difference > 0 ? "+" : "",
-                figure_scaled(difference, hot_side_unit(&table->now)).text);
+                hot_cost_figure(&table->now, difference).text);
     grid_tone(grid, difference > 0 ? TONE_BAD : difference < 0 ? TONE_GOOD : TONE_PLAIN);
 }
 
@@ -87,7 +98,8 @@ static void row_add(struct grid *grid, const struct hot_table *table, const stru
     cost_add(grid, &table->now, row->sampled);
     if (table->base.profile)
         difference_add(grid, table, row);
-    grid_format(grid, "%" PRIu64, row->sampled.samples);
+    if (!table->now.profile->simulated)
+        grid_format(grid, "%" PRIu64, row->sampled.samples);
     for (size_t i = 0; i < table->grouping.count; i++) {
         grid_text(grid, !label ? row->values[i] : i == 0 ? label : NULL);
         grid_tone(grid, label ? TONE_MUTED : TONE_PLAIN);
@@ -105,7 +117,8 @@ static size_t columns_declare(const struct hot_table *table, struct grid_column 
     columns[count++] = (struct grid_column){per_op ? "per op" : "weight", .numeric = true};
     if (table->base.profile)
         columns[count++] = (struct grid_column){"change", .numeric = true};
-    columns[count++] = (struct grid_column){"samples", .numeric = true};
+    if (!table->now.profile->simulated)
+        columns[count++] = (struct grid_column){"samples", .numeric = true};
     for (size_t i = 0; i < table->grouping.count; i++)
         columns[count++] =
             (struct grid_column){hot_attribute_names[table->grouping.by[i]], .wraps = true};
@@ -139,7 +152,7 @@ void hot_text_print(FILE *stream, enum grid_style style, const struct hot_table 
         flame_graph_print(stream, &table->now);
     if (table->rows.count)
         rows_print(stream, style, table);
-    if (!table->now.unfiltered.samples)
+    if (!table->now.unfiltered.samples && !table->now.profile->simulated)
         paragraph_print(stream, style, TONE_WARNING,
                         "  no sample fell inside the windows; lengthen them or raise --frequency");
     caveats_print(stream, style, table->now.profile, "");

@@ -8,5 +8,6 @@
  * graph. */
 void hot_text_print(FILE *stream, enum grid_style style, const struct hot_table *table);
 
-/* Appends a sentence each for lost samples, throttling and user-only sampling, where they apply. */
+/* Appends a sentence each for lost samples, throttling, simulation and user-only sampling, where
+ * they apply. */
 void hot_text_caveats(const struct profile *profile, string_list *caveats);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/event_name.h"
+#include "model/simulation.h"
 #include "writers/result/wording.h"
 
 #include <string.h>
@@ -37,6 +38,8 @@ static void metric_remarks_add(pair_list *groups, const struct metric *metric, b
         group_join(groups, statement, metric);
         free(statement);
     }
+    if (metric_is_simulated(metric))
+        return;
     if (info->user_only && !*event_name_modifier(info->key))
         group_join(groups, "user mode only", metric);
     if (metric->generated)
@@ -57,8 +60,31 @@ static char *absences_join(const pair_list *absences)
     return text;
 }
 
-static string_list benchmark_footnotes(const struct benchmark *benchmark, bool brief)
+/* The metrics are named only where others stand beside them. */
+static void simulation_note_add(string_list *texts, const struct result *result,
+                                const struct benchmark *benchmark)
 {
+    string_list keys = {0};
+    bool mixed = false;
+    ARRAY_EACH (metric, &benchmark->metrics) {
+        if (metric_is_simulated(metric))
+            string_list_add(&keys, metric->info.key);
+        else
+            mixed |= metric_has_value(metric);
+    }
+    if (!keys.count)
+        return;
+    const char *engine = pair_list_get(&result->simulation, SIMULATION_ENGINE);
+    char *names = string_list_take_joined(&keys, ", ");
+    string_list_addf(texts, "simulated%s%s, user mode only%s%s", engine ? " by " : "",
+                     engine ? engine : "", mixed ? ": " : "", mixed ? names : "");
+    free(names);
+}
+
+static string_list benchmark_footnotes(const struct footnotes *footnotes,
+                                       const struct benchmark *benchmark)
+{
+    bool brief = footnotes->brief;
     pair_list remarks = {0}, absences = {0};
     ARRAY_EACH (metric, &benchmark->metrics) {
         const struct metric_info *info = &metric->info;
@@ -72,6 +98,7 @@ static string_list benchmark_footnotes(const struct benchmark *benchmark, bool b
     if (brief)
         string_list_addf(&texts, "%s; scope %s", wording_edges(benchmark),
                          scope_names[benchmark->scope]);
+    simulation_note_add(&texts, footnotes->result, benchmark);
     ARRAY_EACH (group, &remarks)
         string_list_addf(&texts, "%s: %s", group->key, group->value);
     if (absences.count)
@@ -85,7 +112,7 @@ struct footnotes footnotes_collect(const struct result *result, bool brief)
 {
     struct footnotes footnotes = {result, brief};
     ARRAY_EACH (benchmark, &result->benchmarks) {
-        string_list texts = benchmark_footnotes(*benchmark, brief);
+        string_list texts = benchmark_footnotes(&footnotes, *benchmark);
         ARRAY_EACH (text, &texts) {
             uint32_t id = intern_add(&footnotes.texts, *text, strlen(*text));
             struct footnote_use *use =
@@ -105,7 +132,7 @@ static bool footnote_is_shared(const struct footnotes *footnotes, uint32_t id)
 
 string_list footnotes_own(const struct footnotes *footnotes, const struct benchmark *benchmark)
 {
-    string_list all = benchmark_footnotes(benchmark, footnotes->brief), own = {0};
+    string_list all = benchmark_footnotes(footnotes, benchmark), own = {0};
     ARRAY_EACH (text, &all)
         if (footnotes->result->benchmarks.count == 1 ||
             !footnote_is_shared(footnotes, intern_find(&footnotes->texts, *text, strlen(*text))))

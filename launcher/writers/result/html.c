@@ -36,6 +36,8 @@ static void facts_print(FILE *stream, const struct result *result)
     html_fact(stream, "CPUs", host->cpus > 0 ? figure_exact((double)host->cpus).text : NULL);
     html_fact(stream, "kernel", host->kernel);
     html_fact(stream, "rank", result->rank >= 0 ? figure_exact((double)result->rank).text : NULL);
+    ARRAY_EACH (setting, &result->simulation)
+        html_fact(stream, setting->key, setting->value);
     ARRAY_EACH (label, &result->labels)
         html_fact(stream, label->key, label->value);
     fputs("</dl>\n", stream);

@@ -1,5 +1,6 @@
 #include "writers/result/wording.h"
 
+#include "model/simulation.h"
 #include "model/window_values.h"
 
 #include <stdio.h>
@@ -17,6 +18,13 @@ struct figure wording_margin(const struct metric *metric)
     double margin = metric_margin(metric);
     double share = margin == 0 ? 0 : margin / fabs(metric->per_op);
     return isfinite(share) ? figure_format("±%s", figure_percent(share).text) : (struct figure){""};
+}
+
+const char *wording_limits(const struct metric *metric)
+{
+    if (metric_is_simulated(metric))
+        return ", simulated, user mode only";
+    return metric->info.user_only ? ", user mode only" : "";
 }
 
 struct figure wording_ratio(const struct derived *derived)

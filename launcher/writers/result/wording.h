@@ -23,3 +23,6 @@ char *wording_derived(const struct benchmark *benchmark);
 
 /* Why the result is incomplete; NULL if it is not. */
 char *wording_failure(const struct result *result);
+
+/* What follows a status: ", user mode only" and the like, or "". */
+const char *wording_limits(const struct metric *metric);

@@ -54,6 +54,13 @@ struct figure figure_scaled(double value, const char *unit)
                          named ? " " : "", named ? unit : "");
 }
 
+struct figure figure_fine(double value)
+{
+    if (!isfinite(value) || value == 0 || fabs(value) >= 0x1p64)
+        return figure_scaled(value, NULL);
+    return figure_format(fabs(value) < 0.1 ? "%#.2g" : "%.2f", value);
+}
+
 static struct figure percent_format(double share, const char *plus)
 {
     double size = fabs(share) * 100;

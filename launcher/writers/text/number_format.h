@@ -15,6 +15,10 @@ struct figure figure_format(const char *format, ...) PRINTF_LIKE(1, 2);
  * "-". */
 struct figure figure_scaled(double value, const char *unit);
 
+/* For people, where a count per operation is exact and its smallest change matters: every digit
+ * before the point, and at least two decimals and two digits, as in "1234567.42" and "0.0042". */
+struct figure figure_fine(double value);
+
 /* A share of 1 as "12.3%", or with its sign as "+12.3%". NAN gives "-". */
 struct figure figure_percent(double share);
 struct figure figure_change(double share);
