@@ -7,8 +7,11 @@ int profile_input_load(struct profile_file *file, const char *path,
                        const struct profile_request *request, struct error *error)
 {
     int status = profile_file_load(file, path, request, error);
-    ARRAY_EACH (warning, &file->result.warnings)
-        message_warning("%s: %s", file->name, *warning);
+    ARRAY_EACH (warning, &file->result.warnings) {
+        char *start = xasprintf("%s: ", file->name);
+        message_warning("%s%s", text_starts_with(*warning, start) ? "" : start, *warning);
+        free(start);
+    }
     return status;
 }
 

@@ -64,8 +64,8 @@ static line_cost_list function_lines(const line_cost_list *lines, size_t first)
 static double mismatch(struct line_cost line, const line_cost_list *now, int64_t shift)
 {
     int64_t number = line.line + shift;
-    if (number < now->items->line || number > array_last(now)->line)
-        return shift ? INFINITY : line.cost;
+    if (number < 1 || number > UINT32_MAX)
+        return INFINITY;
     line.line = (uint32_t)number;
     const struct line_cost *partner = line_find(now, line);
     return fabs(line.cost - (partner ? partner->cost : 0));

@@ -62,11 +62,11 @@ static void extent_warn(const struct reading *reading, const char *name)
     static const char remedy[] = "each file is read as a run, so join those of one run with cat";
     struct result *result = reading->result;
     if (reading->several_processes)
-        result_warn(result, "%s holds several processes, whose counts are added", name);
+        result_warn(result, "%s: this holds several processes, whose counts are added", name);
     if (!reading->has_start || !reading->has_end)
-        result_warn(result, "%s holds only some of its run's dumps; %s", name, remedy);
+        result_warn(result, "%s: this holds only some of its run's dumps; %s", name, remedy);
     else if (reading->thread && !reading->several_threads)
-        result_warn(result, "%s holds only thread %d; %s", name, reading->thread, remedy);
+        result_warn(result, "%s: this holds only thread %d; %s", name, reading->thread, remedy);
     if (!reading->sum.of[COST_INSTRUCTIONS])
         result_warn(result,
                     "%s: Callgrind collected nothing; check --toggle-collect, --collect-atstart "
