@@ -121,15 +121,28 @@ static const char *name_take(struct parser *parser, enum name_kind kind, char *t
     return name;
 }
 
-/* A function is followed by its depth of recursion and its callers, each after an apostrophe. One
- * that starts a Rust lifetime is part of the name. A function without a name is its address. */
+/* As in Rust's <&'a T>, but not after C++'s `value() const &`. */
+static bool starts_lifetime(const char *name, const char *apostrophe)
+{
+    static const char *const qualified[] = {") &", ") &&", ") const &", ") const &&"};
+    size_t length = (size_t)(apostrophe - name);
+    for (size_t i = 0; i < COUNT_OF(qualified); i++) {
+        size_t size = strlen(qualified[i]);
+        if (length >= size && memcmp(apostrophe - size, qualified[i], size) == 0)
+            return false;
+    }
+    return !length || strchr("<&( ", apostrophe[-1]);
+}
+
+/* A function is followed by its depth of recursion and its callers, each after an apostrophe. A
+ * function without a name is its address. */
 static void frames_set(struct parser *parser, const char *function)
 {
     xreplace(&parser->stack_text, function);
     parser->frames.count = 0;
     for (char *name = parser->stack_text, *end; name; name = end) {
         end = strchr(name, '\'');
-        while (end && (end == name || strchr("<&( ", end[-1])))
+        while (end && starts_lifetime(name, end))
             end = strchr(end + 1, '\'');
         if (end)
             *end++ = '\0';

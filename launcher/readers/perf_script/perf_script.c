@@ -298,8 +298,8 @@ static struct profile *reader_finish(struct reader *reader, string_list *warning
         profile = script_events_finish(&reader->events, warnings, reader->error);
     else
         error_format(reader->error,
-                     "no samples in lines 1 to %zu; expected a result of `perfwrap run --hot`, or "
-                     "the output of `perf script`",
+                     "no samples in lines 1 to %zu; expected a result of `perfwrap run --hot`, a "
+                     "Callgrind file, or the output of `perf script`",
                      reader->input->line_number);
     if (!profile) {
         error_format_prefix(reader->error, "%s: ", reader->input->name);

@@ -8,9 +8,12 @@
 
 struct figure wording_value(const struct metric *metric)
 {
-    bool estimate = metric->info.status == METRIC_ESTIMATED && !isnan(metric->per_op);
-    return figure_format("%s%s", estimate ? "~" : "",
-                         figure_scaled(metric->per_op, metric->info.unit).text);
+    double value = metric->per_op;
+    bool estimate = metric->info.status == METRIC_ESTIMATED && !isnan(value);
+    struct figure figure = figure_scaled(value, metric->info.unit);
+    if (metric_is_simulated(metric))
+        figure = value == floor(value) ? figure_exact(value) : figure_fine(value);
+    return figure_format("%s%s", estimate ? "~" : "", figure.text);
 }
 
 struct figure wording_margin(const struct metric *metric)

@@ -117,7 +117,9 @@ def test_a_saved_result_keeps_lines_and_settings(plain, tmp_path):
 
 def test_other_events_follow_the_columns(program, tmp_path):
     out = record(program, "--cache-sim=yes", "--branch-sim=yes", into=tmp_path)
-    names, values = re.search(r"^events: (.*?)$.*^totals: (.*?)$", out.read_text(), re.S | re.M).groups()
+    names, values = re.search(
+        r"^events: (.*?)$.*^totals: (.*?)$", out.read_text(), re.S | re.M
+    ).groups()
     stated = dict(zip(names.split(), map(int, values.split()), strict=True))
     result = report(out)
     found = totals(result)
@@ -162,10 +164,14 @@ def test_parts_of_a_run_warn_until_they_are_joined(program, tmp_path):
 def test_only_the_edited_line_changes_between_two_folders(plain, tmp_path, old, new, changes):
     edited = record(build(tmp_path / "new", SOURCE.replace(old, new)))
     table = hot(edited, "--base", plain, "--by=line", f"--where=line=^{tmp_path}/new/x.c")
-    assert {line: change for line, change in lines(table, "difference").items() if change} == changes
+    assert {
+        line: change for line, change in lines(table, "difference").items() if change
+    } == changes
     assert {"work", "worker", "main"} == {row["sym"] for row in table["rows"]}
     nameless = hot(edited, "--base", plain, "--where=sym=unknown:.*/x]")["rows"]
-    assert [(row["sym"], row["difference"]) for row in nameless] == [(f"[unknown:{tmp_path}/new/x]", 0)]
+    assert [(row["sym"], row["difference"]) for row in nameless] == [
+        (f"[unknown:{tmp_path}/new/x]", 0)
+    ]
 
 
 def test_compare_judges_two_files(plain, tmp_path):

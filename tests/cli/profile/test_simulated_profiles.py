@@ -46,10 +46,18 @@ def test_a_small_change_in_a_large_count_is_visible(save):
     base = save("base", read(dump({"x.c:3": 123456700}), "--ops=100"))
     new = save("new", read(dump({"x.c:3": 123456742}), "--ops=100"))
     table = perfwrap("hot", new, "--base", base, "--by=line").stdout
-    assert ["100%", "1234567.00", "1234567.42", "+0.42", "x.c:3", "work"] in map(str.split, table.splitlines())
+    assert ["100%", "1234567.00", "1234567.42", "+0.42", "x.c:3", "work"] in map(
+        str.split, table.splitlines()
+    )
+    assert re.search(r"instructions +1234567.42 ", perfwrap("report", new).stdout)
     text = perfwrap("hot", new, "--base", base, "--by=line", "--format=csv").stdout
     [row] = csv.DictReader(text.splitlines())
-    assert (row["line"], row["sym"], row["weight"], row["base_weight"]) == ("x.c:3", "work", "123456742", "123456700")
+    assert (row["line"], row["sym"], row["weight"], row["base_weight"]) == (
+        "x.c:3",
+        "work",
+        "123456742",
+        "123456700",
+    )
     assert float(row["difference"]) == pytest.approx(0.42)
 
 
@@ -57,7 +65,10 @@ def test_a_small_change_in_a_large_count_is_visible(save):
     ("command", "form"),
     [
         *(("hot", form) for form in ("table", "json", "csv", "folded", "html")),
-        *(("report", form) for form in ("table", "markdown", "html", "csv", "junit", "benchfmt", "github-action")),
+        *(
+            ("report", form)
+            for form in ("table", "markdown", "html", "csv", "junit", "benchfmt", "github-action")
+        ),
     ],
 )
 def test_formats_say_simulated_and_not_sampled(command, form):
@@ -85,6 +96,20 @@ def test_names_stay_text():
     assert "\x1b" not in perfwrap("report", "-", input=text).stdout
 
 
+@pytest.mark.parametrize(
+    ("function", "stack"),
+    [
+        ("fib'2'main", "main;fib"),
+        ("<&'a T as Show<'a>>::show'main", "main;<&'a T as Show<'a>>::show"),
+        ("Box::get() const &'Box::take() &&'main", "main;Box::take() &&;Box::get() const &"),
+        ("0x0000000000001150'0x0000000000001200", "[unknown];[unknown:/x]"),
+    ],
+)
+def test_callers_are_told_from_names(function, stack):
+    text = dump({"x.c:3": 5}, function=function)
+    assert perfwrap("hot", "-", "--format=folded", input=text).stdout == f"[simulated];{stack} 5\n"
+
+
 def test_files_of_one_name_pair_by_their_folders(save):
     base = save("base", dump({"/old/a/x.c:1": 10, "/old/b/x.c:1": 20, "/old/gone.c:1": 5}))
     new = save("new", dump({"./b/x.c:1": 21, "./a/x.c:1": 10, "./c/x.c:1": 3}))
@@ -99,19 +124,32 @@ def test_different_settings_warn_and_are_kept(save):
     same = report(save("a", old), save("b", old))
     assert (same["simulation"], same["warnings"]) == (old["simulation"], [])
     merged = report(save("a", old), save("b", new), save("c", old))
-    assert merged["simulation"] == {"engine": "callgrind-3.19.0 + callgrind-3.27.1", "code": "managed"}
+    assert merged["simulation"] == {
+        "engine": "callgrind-3.19.0 + callgrind-3.27.1",
+        "code": "managed",
+    }
     assert warned(merged, "settings of engine") and benchmark(merged)["hot"]["weight"] == 3000
-    assert "settings of engine, code" in perfwrap("hot", save("a", old), "--base", save("b", new)).stderr
+    assert (
+        "settings of engine, code"
+        in perfwrap("hot", save("a", old), "--base", save("b", new)).stderr
+    )
 
 
 def test_simulated_and_measured_counts_stay_apart(save):
     simulated, hardware = save("a", SMALL), save("b", measured(read(dump({"x.c:3": 9000}))))
     merged = report(hardware, simulated)
-    assert totals(merged) == {"time": "unsupported", "instructions": 9000, "instructions [simulated]": 1000}
+    assert totals(merged) == {
+        "time": "unsupported",
+        "instructions": 9000,
+        "instructions [simulated]": 1000,
+    }
     profile = benchmark(merged)["hot"]
     assert (profile["weight"], profile["unsampled_ops"]) == (9000, 1) and "simulated" not in profile
     assert warned(merged, "profile is simulated")
-    assert "record both in the same way" in perfwrap("hot", simulated, "--base", hardware, status=2).stderr
+    assert (
+        "record both in the same way"
+        in perfwrap("hot", simulated, "--base", hardware, status=2).stderr
+    )
 
 
 @pytest.mark.parametrize(
