@@ -118,7 +118,7 @@ static int base_pair(struct hot_inputs *inputs, const struct hot_entry *entry,
 {
     const struct hot_entry *base = hot_source_counterpart(&inputs->base, &inputs->source, entry);
     if (!base)
-        return error_set(&inputs->error, "%s has no profile of '%s'; choose one with --benchmark",
+        return error_set(&inputs->error, "%s has no samples of '%s'; choose one with --benchmark",
                          inputs->base.file.name,
                          entry->title ? entry->title : inputs->source.file.name);
     if (hot_entry_check_base(entry, base, &inputs->error) < 0)

@@ -12,7 +12,7 @@ enum { COLUMNS_MAX = 64, POSITIONS_MAX = 3 };
 /* Each kind of name is given once with a number, and from then on by that number alone. */
 enum name_kind { NAME_OBJECT, NAME_FILE, NAME_FUNCTION, NAME_KINDS };
 
-struct parser {
+struct dump_parser {
     struct input *input;
     const struct dump_sink *sink;
     char *creator, *command, *trigger, *caches;
@@ -47,7 +47,7 @@ static char *blanks_skip(char *text)
 }
 
 /* Columns that are left out at the end are 0. */
-static bool costs_take(const struct parser *parser, char *text, struct costs *costs)
+static bool costs_take(const struct dump_parser *parser, char *text, struct costs *costs)
 {
     *costs = (struct costs){0};
     for (size_t column = 0; *(text = blanks_skip(text)); column++) {
@@ -61,7 +61,7 @@ static bool costs_take(const struct parser *parser, char *text, struct costs *co
 }
 
 /* A position is a number, or +N, -N or * after the one before. Only the last one is kept. */
-static bool positions_take(struct parser *parser, char **text)
+static bool positions_take(struct dump_parser *parser, char **text)
 {
     for (size_t i = 1; i <= parser->position_count; i++) {
         *text = blanks_skip(*text);
@@ -83,7 +83,7 @@ static const char *known_name(const char *name)
     return name && strcmp(name, "???") != 0 ? name : NULL;
 }
 
-static int cost_read(struct parser *parser, char *text, struct error *error)
+static int cost_read(struct dump_parser *parser, char *text, struct error *error)
 {
     struct costs costs;
     if (!parser->in_dump || !parser->frames.count || !positions_take(parser, &text) ||
@@ -108,7 +108,7 @@ static int cost_read(struct parser *parser, char *text, struct error *error)
 }
 
 /* NULL for a number that no name was given. */
-static const char *name_take(struct parser *parser, enum name_kind kind, char *text)
+static const char *name_take(struct dump_parser *parser, enum name_kind kind, char *text)
 {
     uint64_t number = 0;
     char *rest = text + (*text == '(');
@@ -136,7 +136,7 @@ static bool starts_lifetime(const char *name, const char *apostrophe)
 
 /* A function is followed by its depth of recursion and its callers, each after an apostrophe. A
  * function without a name is its address. */
-static void frames_set(struct parser *parser, const char *function)
+static void frames_set(struct dump_parser *parser, const char *function)
 {
     xreplace(&parser->stack_text, function);
     parser->frames.count = 0;
@@ -154,7 +154,8 @@ static void frames_set(struct parser *parser, const char *function)
     }
 }
 
-static int assignment_read(struct parser *parser, const char *key, char *value, struct error *error)
+static int assignment_read(struct dump_parser *parser, const char *key, char *value,
+                           struct error *error)
 {
     parser->after_call =
         strcmp(key, "calls") == 0 || strcmp(key, "jump") == 0 || strcmp(key, "jcnd") == 0;
@@ -186,14 +187,14 @@ static int assignment_read(struct parser *parser, const char *key, char *value, 
     return 0;
 }
 
-static int unfinished_error(const struct parser *parser, struct error *error)
+static int unfinished_error(const struct dump_parser *parser, struct error *error)
 {
     return input_error(parser->input, error,
                        "a dump lacks the totals that end it, so it was cut short; check that the "
                        "disk had room, and let Callgrind finish");
 }
 
-static int events_read(struct parser *parser, char *text, struct error *error)
+static int events_read(struct dump_parser *parser, char *text, struct error *error)
 {
     if (parser->in_dump)
         return unfinished_error(parser, error);
@@ -226,7 +227,7 @@ static int events_read(struct parser *parser, char *text, struct error *error)
     return 0;
 }
 
-static int totals_read(struct parser *parser, char *text, struct error *error)
+static int totals_read(struct dump_parser *parser, char *text, struct error *error)
 {
     struct costs totals;
     if (!parser->in_dump || !costs_take(parser, text, &totals) ||
@@ -244,7 +245,7 @@ static int id_parse(char *text)
     return number_take(&text, &value) && value <= INT_MAX ? (int)value : 0;
 }
 
-static void description_read(struct parser *parser, char *text)
+static void description_read(struct dump_parser *parser, char *text)
 {
     if (text_starts_with(text, "Trigger:")) {
         xreplace(&parser->trigger, blanks_skip(text + strlen("Trigger:")));
@@ -259,7 +260,7 @@ static void description_read(struct parser *parser, char *text)
     }
 }
 
-static int field_read(struct parser *parser, const char *key, char *value, struct error *error)
+static int field_read(struct dump_parser *parser, const char *key, char *value, struct error *error)
 {
     if (strcmp(key, "events") == 0)
         return events_read(parser, value, error);
@@ -288,7 +289,7 @@ static int field_read(struct parser *parser, const char *key, char *value, struc
 
 static int line_read(void *context, char *line, struct error *error)
 {
-    struct parser *parser = context;
+    struct dump_parser *parser = context;
     line = text_trim(line);
     if (!*line || *line == '#')
         return 0;
@@ -306,7 +307,8 @@ static int line_read(void *context, char *line, struct error *error)
 
 int callgrind_dumps_read(struct input *input, const struct dump_sink *sink, struct error *error)
 {
-    struct parser parser = {.input = input, .sink = sink, .position_count = 1, .has_lines = true};
+    struct dump_parser parser = {
+        .input = input, .sink = sink, .position_count = 1, .has_lines = true};
     int status = input_read_lines(input, line_read, &parser, error);
     if (status == 0 && (parser.in_dump || !parser.column_count))
         status = unfinished_error(&parser, error);
