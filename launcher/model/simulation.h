@@ -1,6 +1,8 @@
 /* What Callgrind counts, the events that its counts stand for, and the records of its files. */
 #pragma once
 
+#include "base/text.h"
+#include "model/metric.h"
 #include "model/sampling/profile.h"
 
 #define SOURCE_NAME_SIMULATED "simulated"
@@ -8,9 +10,15 @@
 
 /* Keys of a result's simulation settings. The others only have to be equal on both sides. */
 #define SIMULATION_ENGINE "engine"
+#define SIMULATION_CACHES "caches"
 #define SIMULATION_CODE "code"
 #define SIMULATION_CODE_NATIVE "native"
 #define SIMULATION_CODE_MANAGED "managed" /* under an interpreter or a JIT compiler */
+
+static inline bool metric_is_simulated(const struct metric *metric)
+{
+    return metric_has_value(metric) && text_equal(metric->info.source, SOURCE_NAME_SIMULATED);
+}
 
 /* The columns of a Callgrind file. */
 enum cost_kind {
@@ -58,7 +66,9 @@ const struct simulated_event *simulated_event_find(const char *canonical);
 /* The head of one dump. Strings are empty, and numbers 0, where the file does not tell. */
 struct dump_head {
     const char *creator, *command, *trigger;
+    const char *caches; /* their geometry, in Callgrind's words */
     int pid;
+    int part;       /* the dump's number in its process, from 1 */
     int thread;     /* Valgrind's own number, from 1 */
     unsigned kinds; /* that it has columns for */
 };

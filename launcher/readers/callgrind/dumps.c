@@ -12,17 +12,17 @@ enum { COLUMNS_MAX = 64, POSITIONS_MAX = 3 };
 /* Each kind of name is given once with a number, and from then on by that number alone. */
 enum name_kind { NAME_OBJECT, NAME_FILE, NAME_FUNCTION, NAME_KINDS };
 
-struct parser {
+struct dump_parser {
     struct input *input;
     const struct dump_sink *sink;
-    char *creator, *command, *trigger;
-    int pid, thread;
+    char *creator, *command, *trigger, *caches;
+    int pid, part, thread;
 
     bool in_dump;             /* between its events and its totals */
     int columns[COLUMNS_MAX]; /* the cost kind of each, or -1 */
     size_t column_count, position_count;
     bool has_lines; /* the last position is the source line */
-    struct costs sum;
+    struct costs sum, file_sum;
 
     struct id_map numbered[NAME_KINDS];
     struct intern names;
@@ -47,7 +47,7 @@ static char *blanks_skip(char *text)
 }
 
 /* Columns that are left out at the end are 0. */
-static bool costs_take(const struct parser *parser, char *text, struct costs *costs)
+static bool costs_take(const struct dump_parser *parser, char *text, struct costs *costs)
 {
     *costs = (struct costs){0};
     for (size_t column = 0; *(text = blanks_skip(text)); column++) {
@@ -61,7 +61,7 @@ static bool costs_take(const struct parser *parser, char *text, struct costs *co
 }
 
 /* A position is a number, or +N, -N or * after the one before. Only the last one is kept. */
-static bool positions_take(struct parser *parser, char **text)
+static bool positions_take(struct dump_parser *parser, char **text)
 {
     for (size_t i = 1; i <= parser->position_count; i++) {
         *text = blanks_skip(*text);
@@ -83,7 +83,7 @@ static const char *known_name(const char *name)
     return name && strcmp(name, "???") != 0 ? name : NULL;
 }
 
-static int cost_read(struct parser *parser, char *text, struct error *error)
+static int cost_read(struct dump_parser *parser, char *text, struct error *error)
 {
     struct costs costs;
     if (!parser->in_dump || !parser->frames.count || !positions_take(parser, &text) ||
@@ -95,9 +95,10 @@ static int cost_read(struct parser *parser, char *text, struct error *error)
     if (!own)
         return 0;
     for (int kind = 0; kind < COST_KINDS; kind++)
-        if (costs.of[kind] > INT64_MAX / COST_KINDS - parser->sum.of[kind])
+        if (costs.of[kind] > INT64_MAX / COST_KINDS - parser->file_sum.of[kind])
             return input_error(parser->input, error, "the costs are too large to be counts");
     costs_add(&parser->sum, &costs);
+    costs_add(&parser->file_sum, &costs);
     struct frame *leaf = parser->frames.items;
     leaf->object = known_name(parser->object);
     leaf->file = known_name(parser->file);
@@ -107,7 +108,7 @@ static int cost_read(struct parser *parser, char *text, struct error *error)
 }
 
 /* NULL for a number that no name was given. */
-static const char *name_take(struct parser *parser, enum name_kind kind, char *text)
+static const char *name_take(struct dump_parser *parser, enum name_kind kind, char *text)
 {
     uint64_t number = 0;
     char *rest = text + (*text == '(');
@@ -120,15 +121,28 @@ static const char *name_take(struct parser *parser, enum name_kind kind, char *t
     return name;
 }
 
-/* A function is followed by its depth of recursion and its callers, each after an apostrophe. One
- * that starts a Rust lifetime is part of the name. A function without a name is its address. */
-static void frames_set(struct parser *parser, const char *function)
+/* As in Rust's <&'a T>, but not after C++'s `value() const &`. */
+static bool starts_lifetime(const char *name, const char *apostrophe)
+{
+    static const char *const qualified[] = {") &", ") &&", ") const &", ") const &&"};
+    size_t length = (size_t)(apostrophe - name);
+    for (size_t i = 0; i < COUNT_OF(qualified); i++) {
+        size_t size = strlen(qualified[i]);
+        if (length >= size && memcmp(apostrophe - size, qualified[i], size) == 0)
+            return false;
+    }
+    return !length || strchr("<&( ", apostrophe[-1]);
+}
+
+/* A function is followed by its depth of recursion and its callers, each after an apostrophe. A
+ * function without a name is its address. */
+static void frames_set(struct dump_parser *parser, const char *function)
 {
     xreplace(&parser->stack_text, function);
     parser->frames.count = 0;
     for (char *name = parser->stack_text, *end; name; name = end) {
         end = strchr(name, '\'');
-        while (end && (end == name || strchr("<&( ", end[-1])))
+        while (end && starts_lifetime(name, end))
             end = strchr(end + 1, '\'');
         if (end)
             *end++ = '\0';
@@ -140,7 +154,8 @@ static void frames_set(struct parser *parser, const char *function)
     }
 }
 
-static int assignment_read(struct parser *parser, const char *key, char *value, struct error *error)
+static int assignment_read(struct dump_parser *parser, const char *key, char *value,
+                           struct error *error)
 {
     parser->after_call =
         strcmp(key, "calls") == 0 || strcmp(key, "jump") == 0 || strcmp(key, "jcnd") == 0;
@@ -172,21 +187,23 @@ static int assignment_read(struct parser *parser, const char *key, char *value, 
     return 0;
 }
 
-static int unfinished_error(const struct parser *parser, struct error *error)
+static int unfinished_error(const struct dump_parser *parser, struct error *error)
 {
     return input_error(parser->input, error,
                        "a dump lacks the totals that end it, so it was cut short; check that the "
                        "disk had room, and let Callgrind finish");
 }
 
-static int events_read(struct parser *parser, char *text, struct error *error)
+static int events_read(struct dump_parser *parser, char *text, struct error *error)
 {
     if (parser->in_dump)
         return unfinished_error(parser, error);
     struct dump_head head = {.creator = parser->creator ? parser->creator : "",
                              .command = parser->command ? parser->command : "",
                              .trigger = parser->trigger ? parser->trigger : "",
+                             .caches = parser->caches ? parser->caches : "",
                              .pid = parser->pid,
+                             .part = parser->part,
                              .thread = parser->thread};
     parser->column_count = 0;
     for (char *name; (name = strtok_r(NULL, " \t", &text));) {
@@ -204,12 +221,13 @@ static int events_read(struct parser *parser, char *text, struct error *error)
                            "the events do not include Ir, the instructions; only files that "
                            "Callgrind wrote can be read");
     parser->in_dump = true;
+    parser->after_call = false;
     parser->sum = (struct costs){0};
     parser->sink->head(parser->sink->context, &head);
     return 0;
 }
 
-static int totals_read(struct parser *parser, char *text, struct error *error)
+static int totals_read(struct dump_parser *parser, char *text, struct error *error)
 {
     struct costs totals;
     if (!parser->in_dump || !costs_take(parser, text, &totals) ||
@@ -227,7 +245,22 @@ static int id_parse(char *text)
     return number_take(&text, &value) && value <= INT_MAX ? (int)value : 0;
 }
 
-static int field_read(struct parser *parser, const char *key, char *value, struct error *error)
+static void description_read(struct dump_parser *parser, char *text)
+{
+    if (text_starts_with(text, "Trigger:")) {
+        xreplace(&parser->trigger, blanks_skip(text + strlen("Trigger:")));
+    } else if (text_starts_with(text, "I1 cache:")) {
+        xreplace(&parser->caches, text);
+    } else if (parser->caches &&
+               (text_starts_with(text, "D1 cache:") || text_starts_with(text, "LL cache:"))) {
+        char *caches = xasprintf("%s; %s", parser->caches, text);
+        text_cut(caches, NAME_MAX_BYTES);
+        free(parser->caches);
+        parser->caches = caches;
+    }
+}
+
+static int field_read(struct dump_parser *parser, const char *key, char *value, struct error *error)
 {
     if (strcmp(key, "events") == 0)
         return events_read(parser, value, error);
@@ -237,8 +270,10 @@ static int field_read(struct parser *parser, const char *key, char *value, struc
         xreplace(&parser->creator, value);
     } else if (strcmp(key, "cmd") == 0) {
         xreplace(&parser->command, value);
-    } else if (strcmp(key, "desc") == 0 && text_starts_with(value, "Trigger:")) {
-        xreplace(&parser->trigger, blanks_skip(value + strlen("Trigger:")));
+    } else if (strcmp(key, "desc") == 0) {
+        description_read(parser, value);
+    } else if (strcmp(key, "part") == 0) {
+        parser->part = id_parse(value);
     } else if (strcmp(key, "pid") == 0) {
         parser->pid = id_parse(value);
     } else if (strcmp(key, "thread") == 0) {
@@ -254,10 +289,12 @@ static int field_read(struct parser *parser, const char *key, char *value, struc
 
 static int line_read(void *context, char *line, struct error *error)
 {
-    struct parser *parser = context;
+    struct dump_parser *parser = context;
     line = text_trim(line);
     if (!*line || *line == '#')
         return 0;
+    if (parser->input->unterminated && !text_starts_with(line, "totals:"))
+        return unfinished_error(parser, error);
     if (!isalpha((unsigned char)*line))
         return cost_read(parser, line, error);
     char *end = line + strcspn(line, "=:"), separator = *end;
@@ -270,7 +307,8 @@ static int line_read(void *context, char *line, struct error *error)
 
 int callgrind_dumps_read(struct input *input, const struct dump_sink *sink, struct error *error)
 {
-    struct parser parser = {.input = input, .sink = sink, .position_count = 1, .has_lines = true};
+    struct dump_parser parser = {
+        .input = input, .sink = sink, .position_count = 1, .has_lines = true};
     int status = input_read_lines(input, line_read, &parser, error);
     if (status == 0 && (parser.in_dump || !parser.column_count))
         status = unfinished_error(&parser, error);
@@ -282,5 +320,6 @@ int callgrind_dumps_read(struct input *input, const struct dump_sink *sink, stru
     free(parser.creator);
     free(parser.command);
     free(parser.trigger);
+    free(parser.caches);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "writers/result/wording.h"
 
+#include "model/simulation.h"
 #include "model/window_values.h"
 
 #include <stdio.h>
@@ -7,9 +8,12 @@
 
 struct figure wording_value(const struct metric *metric)
 {
-    bool estimate = metric->info.status == METRIC_ESTIMATED && !isnan(metric->per_op);
-    return figure_format("%s%s", estimate ? "~" : "",
-                         figure_scaled(metric->per_op, metric->info.unit).text);
+    double value = metric->per_op;
+    bool estimate = metric->info.status == METRIC_ESTIMATED && !isnan(value);
+    struct figure figure = figure_scaled(value, metric->info.unit);
+    if (metric_is_simulated(metric))
+        figure = value == floor(value) ? figure_exact(value) : figure_fine(value);
+    return figure_format("%s%s", estimate ? "~" : "", figure.text);
 }
 
 struct figure wording_margin(const struct metric *metric)
@@ -17,6 +21,13 @@ struct figure wording_margin(const struct metric *metric)
     double margin = metric_margin(metric);
     double share = margin == 0 ? 0 : margin / fabs(metric->per_op);
     return isfinite(share) ? figure_format("±%s", figure_percent(share).text) : (struct figure){""};
+}
+
+const char *wording_limits(const struct metric *metric)
+{
+    if (metric_is_simulated(metric))
+        return ", simulated, user mode only";
+    return metric->info.user_only ? ", user mode only" : "";
 }
 
 struct figure wording_ratio(const struct derived *derived)
