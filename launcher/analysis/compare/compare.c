@@ -55,7 +55,7 @@ static void pair_check(struct comparison *comparison, const struct benchmark *ba
 /* Two commands share their --ops, which then says nothing about the work that each did. */
 static bool operations_are_unknown(const struct benchmark *benchmark, bool live)
 {
-    return benchmark && benchmark->edges != EDGES_MARKED &&
+    return benchmark->edges != EDGES_MARKED &&
            (benchmark->ops_source == OPS_DEFAULT || (live && benchmark->ops_source == OPS_OPTION));
 }
 
@@ -84,7 +84,7 @@ static void pair_add(struct pairing *pairing, const struct benchmark *base,
                      : benchmark_title(base ? base : new);
     if (base && new)
         pair_check(pairing->builder.comparison, base, new, pair.title);
-    if (pairing->timed_harness && operations_are_unknown(base, pairing->input->live))
+    if (pairing->timed_harness && base && operations_are_unknown(base, pairing->input->live))
         pair.refusal = "not judged: the harness runs for a fixed time";
     row_builder_add(&pairing->builder, &pair);
     free(pair.title);

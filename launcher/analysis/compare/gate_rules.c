@@ -141,8 +141,8 @@ void gate_rules_warn(const struct gate_rules *rules, const struct result *const 
         bool matched = false;
         for (int side = 0; side < SIDE_COUNT; side++) {
             ARRAY_EACH (benchmark, &sides[side]->benchmarks) {
-                matched |= benchmark_matches(choice, *benchmark);
                 suggestion_offer(&suggestion, (*benchmark)->name);
+                matched |= benchmark_matches(choice, *benchmark);
             }
         }
         const char *option = isnan(choice->threshold) ? "--exclude" : "--benchmark-threshold";

@@ -123,7 +123,11 @@ def assert_known_counts(result, event, per_unit):
         each["name"]: (each["ops"], counted(result, event, each["name"])["total"])
         for each in result["benchmarks"]
     }
-    assert found == {name: (ops, per_unit * units) for name, (ops, units) in OPS_AND_UNITS.items()}
+    expected = {name: (ops, per_unit * units) for name, (ops, units) in OPS_AND_UNITS.items()}
+    # In so long a stretch the kernel may move a page, which then faults once more.
+    ops, total = expected["many"]
+    expected["many"] = (ops, pytest.approx(total, abs=10 if event == "page-faults" else 0))
+    assert found == expected
     assert result["complete"]
 
 
