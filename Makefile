@@ -37,12 +37,12 @@ BUILD_PACKAGES := gcc libc6-dev libjansson-dev libelf-dev libpfm4-dev libiberty-
 UNIT_PACKAGES := libcunit1-dev
 PYTEST_PACKAGES := python3-pytest python3-jsonschema
 TEST_PACKAGES := $(PYTEST_PACKAGES) python3-pytest-xdist python3-yaml python3-junitparser g++ git \
-	pkgconf linux-perf locales cmark-gfm
+	pkgconf linux-perf locales cmark-gfm valgrind
 TOOLCHAIN_PACKAGES := python3-scipy clang lld mpich libmpich-dev chromium man-db zsh dpkg-dev \
 	$(if $(shell command -v go),,golang-go) $(if $(shell command -v node),,nodejs)
 SANITIZE_PACKAGES := $(UNIT_PACKAGES) clang libclang-rt-dev
 LINT_PACKAGES := $(UNIT_PACKAGES) clang-format clang-tidy shellcheck python3-venv libmpich-dev pkgconf
-BENCH_PACKAGES := $(PYTEST_PACKAGES) hyperfine time linux-perf
+BENCH_PACKAGES := $(PYTEST_PACKAGES) hyperfine time linux-perf valgrind
 TIDY_FLAGS = $(shell pkg-config --cflags mpich 2>/dev/null)
 LINT_GOALS := lint-format lint-shell lint-python
 INSTALL_GOALS := install-core
@@ -97,12 +97,17 @@ $(BUILD)/tests/workloads/%: tests/workloads/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(LDFLAGS) -Wl,-z,now -o $@ $< -pthread
 
+$(BUILD)/examples/count_words-%: examples/marks/count_words.c
+	@mkdir -p $(@D)
+	$(COMPILE) -O2 -gdwarf-4 $(if $(filter new,$*),-DIGNORE_DIGITS) $(LDFLAGS) -o $@ $< -ldl
+
 $(BUILD)/examples/%: examples/marks/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(LDFLAGS) -o $@ $< -ldl
 
 demo:
-	@+$(BUILD_ALL) -s $(BUILD)/perfwrap $(BUILD)/libperfwrap.so $(BUILD)/examples/sort
+	@+$(BUILD_ALL) -s $(BUILD)/perfwrap $(BUILD)/libperfwrap.so \
+		$(addprefix $(BUILD)/examples/,sort count_words-base count_words-new)
 	@examples/demo.sh $(BUILD)
 
 # Tests
@@ -207,6 +212,7 @@ deb:
 for_goals = $(if $(or $(filter $(1),$(MAKECMDGOALS)),$(if $(filter-out deps,$(MAKECMDGOALS)),,all)),$(2))
 PACKAGES = $(BUILD_PACKAGES) \
 	$(call for_goals,deb,dpkg-dev) \
+	$(call for_goals,demo,valgrind) \
 	$(call for_goals,jmh deb test-toolchains lint bench,$(JMH_PACKAGES)) \
 	$(call for_goals,test test-unit,$(UNIT_PACKAGES)) \
 	$(call for_goals,test test-cli test-toolchains,$(TEST_PACKAGES)) \

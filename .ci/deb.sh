@@ -24,6 +24,7 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-perfwrap maintainers} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Depends: $linked, libelf1, libpfm4, zlib1g
+Recommends: valgrind
 Section: devel
 Priority: optional
 Description: what one operation of a benchmark costs

@@ -159,7 +159,8 @@ static void unsaved_options_warn(const struct compare_settings *settings)
 {
     static const char *const names[] = {"hot", "threads", "label", "verbose"};
     const struct outputs *saved = settings->live.saved;
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    /* A simulated --hot names the functions that grew. */
+    for (size_t i = settings->measure.simulate; i < COUNT_OF(names); i++)
         if (string_list_has(&settings->live_options, names[i]) &&
             !saved[SIDE_BASE].patterns.count && !saved[SIDE_NEW].patterns.count)
             message_warning("--%s shows only in a saved result; add --save-base and --save-new",

@@ -32,6 +32,7 @@ static int threshold_apply(void *field, const char *value, struct error *error)
         choice_list_add(&rules->thresholds, name)->threshold = threshold;
     else
         rules->threshold = threshold;
+    rules->threshold_given |= !name;
     free(name);
     return 0;
 }
@@ -108,7 +109,7 @@ static int fail_on_apply(void *field, const char *value, struct error *error)
 const struct option_spec gate_options[] = {
     {"threshold", 0, "[METRIC=]PCT",
      "the smallest change that matters, in percent, for all metrics or for one; repeatable "
-     "(default: 2)",
+     "(default: 2; 0.5 for simulated instructions of native code)",
      OPTION_CUSTOM, 0, .apply = threshold_apply},
     {"benchmark-threshold", 0, "NAME=PCT",
      "the threshold for the benchmarks of that name, in which * stands for any text; repeatable",
@@ -118,7 +119,7 @@ const struct option_spec gate_options[] = {
      0, .apply = exclude_apply},
     {"metrics", 0, "LIST",
      "the metrics that gate (default: all but task-clock, context-switches, cpu-migrations and "
-     "ratios)",
+     "ratios; of simulated ones, instructions)",
      OPTION_CUSTOM, offsetof(struct gate_rules, metrics), .apply = metrics_apply},
     {"alpha", 0, "P", "the chance of a false alarm, for the whole comparison (default: 0.05)",
      OPTION_CUSTOM, offsetof(struct gate_rules, alpha), .apply = alpha_apply},

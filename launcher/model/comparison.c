@@ -5,6 +5,14 @@ const char *const verdict_names[] = {"regressed", "missing",   "inconclusive",
 const char *const basis_names[] = {"none", "test", "exact", "threshold", "assumed"};
 const char *const side_names[] = {"base", "new"};
 
+void comparison_row_note(struct comparison_row *row, char *text)
+{
+    char *note = row->note ? xasprintf("%s; %s", row->note, text) : xstrdup(text);
+    free(row->note);
+    free(text);
+    row->note = note;
+}
+
 bool comparison_row_fails(const struct comparison *comparison, const struct comparison_row *row)
 {
     return row->gating && comparison->fail_on & 1U << row->verdict;

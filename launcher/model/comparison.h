@@ -41,7 +41,7 @@ struct comparison_row {
     char *benchmark; /* its name and parameters */
     char *metric;
     struct comparison_value sides[SIDE_COUNT];
-    bool gating, higher_is_better;
+    bool gating, higher_is_better, simulated;
     double threshold;
     double change, ci[2];
     double confidence;    /* of ci */
@@ -75,6 +75,9 @@ static inline bool comparison_row_tested(const struct comparison_row *row)
 {
     return row->basis == BASIS_TEST || row->basis == BASIS_ASSUMED;
 }
+
+/* Joins the text, which it frees, to the row's note. */
+void comparison_row_note(struct comparison_row *row, char *text);
 
 bool comparison_row_fails(const struct comparison *comparison, const struct comparison_row *row);
 enum gate comparison_gate(const struct comparison *comparison);

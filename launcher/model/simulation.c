@@ -1,5 +1,6 @@
 #include "model/simulation.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #define KIND(name) (1U << COST_##name)
@@ -51,4 +52,17 @@ const struct simulated_event *simulated_event_find(const char *canonical)
             return event;
     }
     return NULL;
+}
+
+bool event_is_instructions(const char *canonical)
+{
+    return simulated_event_find(canonical) == simulated_events;
+}
+
+bool object_is_managed(const char *path)
+{
+    return path &&
+           fnmatch("?(lib)@(jvm|j9vm*|python*|pypy*|node|nodejs|deno|bun|ruby*|perl*|php*|lua*|"
+                   "coreclr|mono|julia*|beam|R|tclsh*)?(.*)",
+                   basename(path), FNM_EXTMATCH) == 0;
 }

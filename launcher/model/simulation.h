@@ -6,6 +6,7 @@
 #include "model/sampling/profile.h"
 
 #define SOURCE_NAME_SIMULATED "simulated"
+#define SIMULATION_ADVICE "--simulate counts instructions with no PMU and no privilege"
 #define SIMULATION_MEASURED "under --simulate it would measure Valgrind"
 
 /* Keys of a result's simulation settings. The others only have to be equal on both sides. */
@@ -62,6 +63,11 @@ extern const struct simulated_event simulated_events[]; /* ends with a NULL name
 
 /* Takes a canonical name, with or without :u. NULL where the event cannot be simulated. */
 const struct simulated_event *simulated_event_find(const char *canonical);
+
+bool event_is_instructions(const char *canonical);
+
+/* Whether the program or library, which may be NULL, is an interpreter or a JIT compiler. */
+bool object_is_managed(const char *path);
 
 /* The head of one dump. Strings are empty, and numbers 0, where the file does not tell. */
 struct dump_head {

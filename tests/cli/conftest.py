@@ -7,10 +7,11 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from helpers.machine import NOBODY
+from helpers.machine import NOBODY, need
 from helpers.programs import BUILD, perfwrap
 from helpers.reading import load_result
 from helpers.results import save_pair
+from helpers.simulating import SIMULATED
 
 TRACEFS = Path("/sys/kernel/tracing")
 CLONE_NEWNS, MS_REC, MS_PRIVATE = 0x20000, 0x4000, 0x40000
@@ -89,5 +90,17 @@ def judge(tmp_path):
         files = save_pair(tmp_path, base, new)
         done = perfwrap("compare", *files, "--format=json", *options, status=status)
         return {**json.loads(done.stdout), "stderr": done.stderr}
+
+    return run
+
+
+@pytest.fixture
+def simulate(measure):
+    """simulate(SCENARIO, NUMBER, OPTIONS...); behind a shell, it is simulated from its start."""
+    need("valgrind")
+
+    def run(scenario, number, *options, wrapped=False, **more):
+        wrapper = ["sh", "-c", '"$@"; exit', "sh"] if wrapped else []
+        return measure("--simulate", *options, "--", *wrapper, SIMULATED, scenario, number, **more)
 
     return run

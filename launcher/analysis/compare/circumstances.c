@@ -4,23 +4,52 @@
 
 #include <string.h>
 
+static void simulations_compare(const pair_list *base, const pair_list *new, string_list *warnings)
+{
+    if (!base->count != !new->count) {
+        string_list_addf(warnings,
+                         "only %s is simulated, and simulated counts are never judged against "
+                         "others; measure both with --simulate",
+                         side_names[!base->count]);
+        return;
+    }
+    string_list keys = pair_list_differences(base, new), differences = {0};
+    ARRAY_EACH (key, &keys) {
+        const char *values[] = {pair_list_get(base, *key), pair_list_get(new, *key)};
+        string_list_addf(&differences, "%s ('%s' and '%s')", *key, values[0] ? values[0] : "",
+                         values[1] ? values[1] : "");
+    }
+    char *joined = string_list_take_joined(&differences, ", ");
+    if (*joined)
+        string_list_addf(warnings,
+                         "base and new were simulated with different settings, which can explain "
+                         "a change: %s; measure both in one job",
+                         joined);
+    free(joined);
+    string_list_free(&keys);
+}
+
 void circumstances_compare(const struct result *const sides[SIDE_COUNT], string_list *warnings)
 {
+    simulations_compare(&sides[SIDE_BASE]->simulation, &sides[SIDE_NEW]->simulation, warnings);
+    bool simulated = sides[SIDE_BASE]->simulation.count && sides[SIDE_NEW]->simulation.count;
     const struct host *base = &sides[SIDE_BASE]->host, *new = &sides[SIDE_NEW]->host;
     char *base_cpus = base->cpus ? xasprintf("%ld", base->cpus) : NULL;
     char *new_cpus = new->cpus ? xasprintf("%ld", new->cpus) : NULL;
     const struct {
         const char *what, *base, *new;
+        bool affects_simulation;
     } facts[] = {
         {"CPUs", base->cpu, new->cpu},
         {"numbers of CPUs", base_cpus, new_cpus},
-        {"architectures", base->arch, new->arch},
+        {"architectures", base->arch, new->arch, true},
         {"kernels", base->kernel, new->kernel},
-        {"runtimes", base->runtime, new->runtime},
+        {"runtimes", base->runtime, new->runtime, true},
     };
     string_list differences = {0};
     for (size_t i = 0; i < COUNT_OF(facts); i++)
-        if (facts[i].base && facts[i].new && !text_equal(facts[i].base, facts[i].new))
+        if (facts[i].base && facts[i].new && !text_equal(facts[i].base, facts[i].new) &&
+            (!simulated || facts[i].affects_simulation))
             string_list_addf(&differences, "different %s ('%s' and '%s')", facts[i].what,
                              facts[i].base, facts[i].new);
     char *joined = string_list_take_joined(&differences, " and ");

@@ -188,7 +188,7 @@ void compare_results(const struct compare_input *input, const struct gate_rules 
 {
     *comparison = (struct comparison){
         .alpha = rules->alpha,
-        .threshold = rules->threshold,
+        .threshold = gate_rules_threshold(rules, NULL),
         .fail_on = rules->fail_on ? rules->fail_on : 1U << VERDICT_REGRESSED,
         .sequential = input->alpha_share > 0,
     };

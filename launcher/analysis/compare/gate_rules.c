@@ -3,9 +3,12 @@
 #include "base/text.h"
 #include "model/event_name.h"
 #include "model/metric_traits.h"
+#include "model/simulation.h"
 
 #include <fnmatch.h>
 #include <string.h>
+
+static const double NATIVE_SIMULATION_THRESHOLD = 0.005;
 
 struct metric_choice *choice_list_add(choice_list *list, const char *name)
 {
@@ -103,8 +106,12 @@ int gate_rules_resolve(struct gate_rules *rules, const struct result *const side
                        struct error *error)
 {
     struct intern names = {0};
-    names_collect(&names, sides[SIDE_BASE]);
-    names_collect(&names, sides[SIDE_NEW]);
+    rules->native_simulation = true;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        names_collect(&names, sides[side]);
+        rules->native_simulation &= text_equal(
+            pair_list_get(&sides[side]->simulation, SIMULATION_CODE), SIMULATION_CODE_NATIVE);
+    }
     return choices_find(rules, &names, true, error);
 }
 
@@ -155,16 +162,32 @@ void gate_rules_warn(const struct gate_rules *rules, const struct result *const 
     }
 }
 
+/* Simulated misses move with the layout of memory, which any change disturbs. */
+static bool is_simulated_detail(const struct metric_info *metric)
+{
+    return text_equal(metric->source, SOURCE_NAME_SIMULATED) &&
+           !event_is_instructions(metric->event);
+}
+
+double gate_rules_threshold(const struct gate_rules *rules, const struct metric_info *metric)
+{
+    bool exact = rules->native_simulation &&
+                 (!metric || (text_equal(metric->source, SOURCE_NAME_SIMULATED) &&
+                              !is_simulated_detail(metric)));
+    return exact && !rules->threshold_given ? NATIVE_SIMULATION_THRESHOLD : rules->threshold;
+}
+
 void gate_rules_apply(const struct gate_rules *rules,
                       const struct benchmark *const pair[SIDE_COUNT],
                       const struct metric_info *metric, struct comparison_row *row)
 {
     const struct ratio_rule *ratio = ratio_rule_find(metric->event);
     row->higher_is_better = ratio && ratio->is_speed;
-    row->gating = !rules->metrics.count && !ratio && !metric_traits(metric->event).noisy;
+    row->gating = !rules->metrics.count && !ratio && !metric_traits(metric->event).noisy &&
+                  !is_simulated_detail(metric);
     ARRAY_EACH (choice, &rules->metrics)
         row->gating |= choice_covers(choice, metric);
-    row->threshold = rules->threshold;
+    row->threshold = gate_rules_threshold(rules, metric);
     ARRAY_EACH (choice, &rules->thresholds)
         if (choice_covers(choice, metric))
             row->threshold = choice->threshold;

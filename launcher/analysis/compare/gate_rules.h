@@ -25,7 +25,9 @@ struct gate_rules {
     choice_list thresholds;
     ARRAY(struct benchmark_choice) benchmarks;
     double threshold, alpha;
-    unsigned fail_on; /* 1 << verdict for each one that fails the gate; 0: regressed */
+    bool threshold_given;
+    bool native_simulation; /* both sides are; set by gate_rules_resolve */
+    unsigned fail_on;       /* 1 << verdict for each one that fails the gate; 0: regressed */
 };
 
 #define GATE_RULES_DEFAULT                                                                         \
@@ -52,6 +54,9 @@ void gate_rules_warn(const struct gate_rules *rules, const struct result *const 
 void gate_rules_apply(const struct gate_rules *rules,
                       const struct benchmark *const pair[SIDE_COUNT],
                       const struct metric_info *metric, struct comparison_row *row);
+
+/* Of a metric that has none of its own. For NULL, of those that gate by default. */
+double gate_rules_threshold(const struct gate_rules *rules, const struct metric_info *metric);
 
 /* Whether the metric has a threshold of its own. */
 bool gate_rules_has_threshold(const struct gate_rules *rules, const struct metric_info *metric);

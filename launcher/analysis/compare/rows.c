@@ -1,7 +1,9 @@
 #include "analysis/compare/rows.h"
 
+#include "analysis/compare/grown_functions.h"
 #include "base/text.h"
 #include "model/metric_traits.h"
+#include "model/simulation.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -73,10 +75,12 @@ static void evidence_add(struct row_builder *builder, const struct benchmark_pai
                               TEST_RUNS_MIN);
         return;
     }
+    row->simulated = text_equal(base->info.source, SOURCE_NAME_SIMULATED);
     *array_push(&builder->evidence) = (struct evidence){
         .row = builder->comparison->rows.count,
         .sides = {*base, *new},
-        .repeatable = traits.repeatable && !heap_faults,
+        .benchmarks = {pair->sides[SIDE_BASE], pair->sides[SIDE_NEW]},
+        .repeatable = row->simulated || (traits.repeatable && !heap_faults),
         .floor = floor,
         .brief =
             text_equal(base->info.unit, "ns") && base->values.mean * base->least_ops < SHORT_RUN_NS,
@@ -260,9 +264,13 @@ const struct comparison_row *row_builder_finish(struct row_builder *builder, dou
     struct comparison *comparison = builder->comparison;
     verdict_judge(comparison, builder->evidence.items, builder->evidence.count, alpha);
     const struct comparison_row *suspect = NULL;
-    ARRAY_EACH (evidence, &builder->evidence)
-        if (!suspect && row_is_suspect(&comparison->rows.items[evidence->row], evidence))
-            suspect = &comparison->rows.items[evidence->row];
+    ARRAY_EACH (evidence, &builder->evidence) {
+        struct comparison_row *row = &comparison->rows.items[evidence->row];
+        if (!suspect && row_is_suspect(row, evidence))
+            suspect = row;
+        if (row->simulated && row->verdict == VERDICT_REGRESSED)
+            grown_functions_note(row, evidence);
+    }
     uncounted_prune(&comparison->uncounted, &builder->shown);
     array_free(&builder->evidence);
     intern_free(&builder->shown);

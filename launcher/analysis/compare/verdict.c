@@ -64,15 +64,6 @@ static bool is_constant(const struct quantity *side)
     return sqrt(moments_variance(&side->values)) <= ROUNDING * fabs(side->values.mean);
 }
 
-/* Joins the text, which it frees, to the row's note. */
-static void note_add(struct comparison_row *row, char *text)
-{
-    char *note = row->note ? xasprintf("%s; %s", row->note, text) : xstrdup(text);
-    free(row->note);
-    free(text);
-    row->note = note;
-}
-
 static void threshold_judge(struct comparison_row *row, double floor, enum basis basis)
 {
     row->basis = basis;
@@ -82,7 +73,7 @@ static void threshold_judge(struct comparison_row *row, double floor, enum basis
     if (basis == BASIS_EXACT)
         row->ci[0] = row->ci[1] = row->change;
     if (row->verdict == VERDICT_UNCHANGED && verdict_difference_matters(row, 0))
-        note_add(row, xstrdup(TOO_SMALL));
+        comparison_row_note(row, xstrdup(TOO_SMALL));
 }
 
 /* A cost that comes once in a run reads as less per operation when the run has more of them. */
@@ -98,15 +89,18 @@ static bool operations_explain(const struct comparison_row *row, const struct ev
 static void repeatable_judge(struct comparison_row *row, const struct evidence *evidence)
 {
     if (operations_explain(row, evidence)) {
-        note_add(row,
-                 xstrdup("not judged: the runs' totals agree, and only their operations differ"));
+        comparison_row_note(
+            row, xstrdup("not judged: the runs' totals agree, and only their operations differ"));
         return;
     }
     threshold_judge(row, evidence->floor, BASIS_THRESHOLD);
     bool estimated = evidence->sides[SIDE_BASE].info.status == METRIC_ESTIMATED ||
                      evidence->sides[SIDE_NEW].info.status == METRIC_ESTIMATED;
-    note_add(row, xasprintf("judged by the threshold alone%s: fewer than %d runs a side",
-                            estimated ? ", though its counts are estimates" : "", TEST_RUNS_MIN));
+    if (row->simulated && !estimated)
+        return;
+    comparison_row_note(row, xasprintf("judged by the threshold alone%s: fewer than %d runs a side",
+                                       estimated ? ", though its counts are estimates" : "",
+                                       TEST_RUNS_MIN));
 }
 
 /* Slow runs that also differ much from each other would defeat the test. */
@@ -136,9 +130,10 @@ static void judgement_begin(struct judgement *judgement)
         return;
     }
     if (!change_is_testable(evidence->sides)) {
-        note_add(row, xasprintf("not judged: one value a side shows no noise; it needs %d runs a "
-                                "side, or several windows",
-                                TEST_RUNS_MIN));
+        comparison_row_note(
+            row, xasprintf("not judged: one value a side shows no noise; it needs %d runs a "
+                           "side, or several windows",
+                           TEST_RUNS_MIN));
         return;
     }
     if (evidence->work == WORK_UNCHANGED && fewest_runs(evidence) == 1)
@@ -149,7 +144,7 @@ static void judgement_begin(struct judgement *judgement)
     if (certain || (constant && evidence->repeatable))
         threshold_judge(row, evidence->floor, few ? BASIS_THRESHOLD : BASIS_EXACT);
     else if (isnan(change_test_p(&judgement->test)))
-        note_add(row, xstrdup("not judged: its values are too large for a test"));
+        comparison_row_note(row, xstrdup("not judged: its values are too large for a test"));
     else
         judgement->pending = true;
 }
@@ -182,8 +177,9 @@ static void judgement_conclude(struct judgement *judgement, const struct holm_te
     judgement->pending = false;
     if (!holm->rejected && runs_lie_far_apart(evidence)) {
         threshold_judge(row, evidence->floor, BASIS_THRESHOLD);
-        note_add(row, xasprintf("the runs scatter, but the two sides' are all over %g times apart",
-                                PLAIN_FACTOR));
+        comparison_row_note(
+            row, xasprintf("the runs scatter, but the two sides' are all over %g times apart",
+                           PLAIN_FACTOR));
         return;
     }
     double base = row->sides[SIDE_BASE].mean, interval[2];
@@ -200,20 +196,22 @@ static void judgement_conclude(struct judgement *judgement, const struct holm_te
         row->worst = fmax(0, row->higher_is_better ? -row->ci[0] : row->ci[1]);
     }
     if (row->basis == BASIS_ASSUMED)
-        note_add(row, xasprintf("fewer than %d runs a side: assumes %.0f%% of noise between runs",
-                                TEST_RUNS_MIN, judgement->suite.assumed * 100));
+        comparison_row_note(
+            row, xasprintf("fewer than %d runs a side: assumes %.0f%% of noise between runs",
+                           TEST_RUNS_MIN, judgement->suite.assumed * 100));
     else if (evidence->sides[SIDE_BASE].over_runs.count ||
              evidence->sides[SIDE_NEW].over_runs.count)
-        note_add(row, xstrdup("judged from the file's own error, since it holds no single runs"));
+        comparison_row_note(
+            row, xstrdup("judged from the file's own error, since it holds no single runs"));
     double reach = fmax(-interval[0], interval[1]);
     if (holm->rejected && verdict_difference_matters(row, evidence->floor)) {
         row->verdict = row_direction(row);
     } else if (reach <= row_allowance(row, evidence->floor)) {
         row->verdict = VERDICT_UNCHANGED;
         if (verdict_difference_matters(row, 0))
-            note_add(row, xstrdup(TOO_SMALL));
+            comparison_row_note(row, xstrdup(TOO_SMALL));
     } else {
-        note_add(row, advice_make(judgement, holm->level));
+        comparison_row_note(row, advice_make(judgement, holm->level));
     }
 }
 
@@ -254,7 +252,8 @@ static void stand_in_judge(struct judgement *time, struct judgement *cpu, size_t
         (cpu->row->ci[0] > time->row->ci[1] && cpu_use_is_parallel(time->evidence->cpu_use)))
         return;
     cpu->row->gating = true;
-    note_add(cpu->row, xasprintf("stands in for %s, which is too noisy", time->row->metric));
+    comparison_row_note(cpu->row,
+                        xasprintf("stands in for %s, which is too noisy", time->row->metric));
     time->row->gating = cpu->row->verdict != VERDICT_REGRESSED &&
                         !cpu_use_is_equal(time->evidence->cpu_use, time->row->threshold);
 }

@@ -11,6 +11,7 @@ enum work { WORK_UNKNOWN, WORK_UNCHANGED, WORK_CHANGED };
 struct evidence {
     size_t row; /* its index in the comparison */
     struct quantity sides[SIDE_COUNT];
+    const struct benchmark *benchmarks[SIDE_COUNT];
     bool repeatable;
     double floor; /* per operation: a difference up to this is too small to matter */
     enum work work;

@@ -22,7 +22,7 @@ struct exact_windows {
 static struct profile *exact_profile_create(const struct exact_windows *windows)
 {
     struct profile *profile = profile_create(windows->event);
-    profile->simulated = true;
+    profile->simulated = profile->user_only = true;
     profile->stack_limit = 0;
     return profile;
 }

@@ -5,7 +5,6 @@
 #include "capture/simulation/valgrind.h"
 #include "capture/simulation/valgrind_log.h"
 
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -49,13 +48,6 @@ static void head_take(void *context, const struct dump_head *head)
     process->finished |= text_equal(head->trigger, "Program termination");
 }
 
-static bool object_is_managed(const char *name)
-{
-    return fnmatch("?(lib)@(jvm|j9vm*|python*|pypy*|node|nodejs|deno|bun|ruby*|perl*|php*|lua*|"
-                   "coreclr|mono*|julia*|beam|R|tcl*)?(.*)",
-                   name, FNM_EXTMATCH) == 0;
-}
-
 static void runner_note(struct dump_totals *totals, const struct dump *dump)
 {
     totals->several_ran |= totals->runner && (totals->runner != dump->process ||
@@ -71,10 +63,10 @@ static void cost_take(void *context, const struct frame *frames, size_t depth,
     struct dump_totals *totals = dump->totals;
     const struct run_context *run = totals->run;
     if (frames->object != dump->object) {
-        const char *name = basename(frames->object ? frames->object : "");
         dump->object = frames->object;
-        dump->in_agent = text_starts_with(name, "libperfwrap");
-        dump->process->managed |= object_is_managed(name);
+        dump->in_agent =
+            frames->object && text_starts_with(basename(frames->object), "libperfwrap");
+        dump->process->managed |= object_is_managed(frames->object);
     }
     dump->process->ran = true;
     if (run->target.inheritance != INHERIT_ALL &&

@@ -6,6 +6,7 @@
 #include "events/names/tracepoint.h"
 #include "events/names/vendor.h"
 #include "events/open_errors.h"
+#include "model/simulation.h"
 
 #include <string.h>
 
@@ -142,13 +143,14 @@ static void pmu_check(struct check *check, struct probe *probe)
         check_conclude(check, CHECK_PROBLEM,
                        machine_is_virtual(probe->machine)
                            ? "turn on the hypervisor's virtual PMU (KVM: -cpu host), or pick an "
-                             "instance type that has one, such as bare metal"
+                             "instance type that has one, such as bare metal; " SIMULATION_ADVICE
                            : "see what `sudo dmesg | grep -iE 'pmu|performance events'` says, and "
-                             "that /sys is mounted",
+                             "that /sys is mounted; " SIMULATION_ADVICE,
                        "%s: no cycles, instructions, branch or cache events",
                        open_error_no_pmu(probe->machine));
     } else if (probe->access.forbidden) {
-        check_conclude(check, CHECK_OK, NULL, "%s: present, but not open to this process", name);
+        check_conclude(check, CHECK_OK, NULL,
+                       "%s: present, but not open to this process; " SIMULATION_ADVICE, name);
     } else {
         check_conclude(check, CHECK_PROBLEM, "stop other profilers, and try again",
                        "%s: present, but no counter runs", name);

@@ -168,7 +168,7 @@ static int simulated_add(struct expansion *expansion, bool detailed, struct erro
         bool known = false;
         ARRAY_EACH (other, expansion->events)
             known |= simulated_event_find(other->planned.info.event) == event;
-        if (!known && (detailed || event == simulated_events) &&
+        if (!known && (detailed || event_is_instructions(event->name)) &&
             list_add(expansion, event->name, false, error) < 0)
             return -1;
     }

@@ -11,6 +11,8 @@ struct dump_sum {
     struct costs sum;
     unsigned kinds; /* that every dump has */
     char *command;
+    const char *object; /* of the last cost */
+    bool managed;
 
     /* What tells whether the file holds one whole process. */
     size_t dump_count;
@@ -43,6 +45,8 @@ static void cost_take(void *context, const struct frame *frames, size_t depth,
 {
     struct dump_sum *file = context;
     costs_add(&file->sum, costs);
+    file->managed |= frames->object != file->object && object_is_managed(frames->object);
+    file->object = frames->object;
     uint64_t count = costs_sum(costs, file->event->kinds);
     if (count)
         profile_add(file->profile, "", 0, frames, depth, (struct sample_sum){count, count});
@@ -133,6 +137,8 @@ static int callgrind_read(struct input *input, const struct reader_target *targe
             file.event->name, file.event->kinds & COSTS_OF_BRANCHES ? "branch" : "cache");
     if (status == 0) {
         extent_warn(&file, input->name);
+        pair_list_set(&target->result->simulation, SIMULATION_CODE,
+                      file.managed ? SIMULATION_CODE_MANAGED : SIMULATION_CODE_NATIVE);
         status = run_push(&file, target->sink, error);
     }
     profile_free(file.profile);

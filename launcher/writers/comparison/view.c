@@ -1,6 +1,7 @@
 #include "writers/comparison/view.h"
 
 #include "base/text.h"
+#include "model/simulation.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -122,7 +123,7 @@ struct figure view_interval(const struct comparison_row *row)
     case BASIS_NONE:
         return figure_format("not judged");
     case BASIS_THRESHOLD:
-        return figure_format("no test");
+        return figure_format(row->simulated ? "simulated" : "no test");
     case BASIS_EXACT:
         return figure_format("exact");
     default:
@@ -289,9 +290,10 @@ static char *uncounted_phrase(const pair_list *uncounted)
 char *view_method(const struct comparison *comparison)
 {
     size_t tests = 0;
-    bool own_threshold = false;
+    bool own_threshold = false, simulated = false;
     ARRAY_EACH (row, &comparison->rows) {
         tests += row->gating && comparison_row_tested(row);
+        simulated |= row->simulated;
         own_threshold |= row->threshold != comparison->threshold;
     }
     string_list sentences = {0};
@@ -312,6 +314,9 @@ char *view_method(const struct comparison *comparison)
         string_list_addf(&sentences, "Counted on neither side: %s.", names);
         free(names);
     }
+    ARRAY_EACH (metric, &comparison->uncounted)
+        if (text_equal(metric->key, simulated_events->name) && !simulated)
+            string_list_add(&sentences, "For a steadier gate, " SIMULATION_ADVICE ".");
     if (comparison->added.count) {
         const string_list *added = &comparison->added;
         char *names = added->count > NAMED_METRICS_MAX + 1

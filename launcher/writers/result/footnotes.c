@@ -103,6 +103,10 @@ static string_list benchmark_footnotes(const struct footnotes *footnotes,
         string_list_addf(&texts, "%s: %s", group->key, group->value);
     if (absences.count)
         *array_push(&texts) = absences_join(&absences);
+    const struct metric *instructions = benchmark_find_event(benchmark, simulated_events->name);
+    if (instructions && instructions->info.status > METRIC_NOT_COUNTED &&
+        text_equal(instructions->info.source, "perf_event"))
+        string_list_add(&texts, SIMULATION_ADVICE);
     pair_list_free(&remarks);
     pair_list_free(&absences);
     return texts;
