@@ -126,16 +126,18 @@ void perfwrap__record(struct agent_thread *thread, enum record_kind kind, unsign
         words[RECORD_HEAD_WORDS] = thread->simulated;
     }
 
-    if (!starts)
+    /* Valgrind makes a system call of it, which would be half the cost of a held mark. */
+    bool timed = thread->simulated != SIMULATED_HELD && thread->simulated != SIMULATED_TAKEN_BACK;
+    if (!starts && timed)
         record.time_ns = now_ns();
     descriptors_verify(thread, wanted, &record);
     if (starts && !(cells = slot_take(thread, &slot, word_count, &record, text, 0)))
         return;
     record.progress = atomic_load_explicit(&agent->page->progress, memory_order_relaxed);
     readings_take(thread, wanted, starts, &record, words + RECORD_HEAD_WORDS);
-    if (starts)
+    if (starts && timed)
         record.time_ns = now_ns();
-    else if (!(cells = slot_take(thread, &slot, word_count, &record, text, 1)))
+    if (!starts && !(cells = slot_take(thread, &slot, word_count, &record, text, 1)))
         return;
 
     memcpy(words, &record, sizeof record);

@@ -138,7 +138,13 @@ static bool may_be_in_handler(void)
 {
     sigset_t blocked = {0};
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-    return !sigisemptyset(&blocked);
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigismember(&blocked, number) == 1 && sigaction(number, NULL, &action) == 0 &&
+            action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
+            return true;
+    }
+    return false;
 }
 
 /* Holds the mark, or takes a held one back with it, where that is allowed. */

@@ -77,6 +77,24 @@ static void many(long count)
     }
 }
 
+static void empty_windows(long count)
+{
+    for (long i = 0; i < count; i++) {
+        perfwrap_begin("empty");
+        perfwrap_end(1);
+    }
+}
+
+static void empty_pauses(long count)
+{
+    perfwrap_begin("empty");
+    for (long i = 0; i < count; i++) {
+        perfwrap_pause();
+        perfwrap_resume();
+    }
+    perfwrap_end((uint64_t)count);
+}
+
 static void many_then_other(long count)
 {
     many(count);
@@ -158,9 +176,9 @@ static void delegating(long count)
 {
     for (long i = 0; i < count; i++) {
         perfwrap_begin("delegating");
-        threads_run(unmarked_thread, 1000, THREADS);
+        threads_run(unmarked_thread, 100, THREADS);
         perfwrap_end(1);
-        threads_run(unmarked_thread, 500, 1);
+        threads_run(unmarked_thread, 50, 1);
     }
 }
 
@@ -325,6 +343,8 @@ int main(int argc, char **argv)
         {"whole", whole},
         {"kinds", kinds},
         {"many", many},
+        {"empty-windows", empty_windows},
+        {"empty-pauses", empty_pauses},
         {"many-then-other", many_then_other},
         {"many-then-vanish", many_then_vanish},
         {"many-then-crash", many_then_crash},

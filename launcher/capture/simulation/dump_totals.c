@@ -143,6 +143,8 @@ void dump_totals_take(struct dump_totals *totals, const struct dump_file *file)
     } else {
         totals->lost -= process->may_execute;
         process->lost &= !process->may_execute;
+        if (process->executing || process->may_execute)
+            process->ran = process->managed = process->started_threads = false;
         process->executing = process->may_execute = false;
         process->seen = true;
     }

@@ -43,6 +43,10 @@ char *valgrind_log_explain(const char *log)
             xasprintf("Valgrind cannot read the format of a program's debug information; build "
                       "with -gdwarf-4, remove it with 'objcopy --strip-debug', or install a newer "
                       "Valgrind");
+    } else if (failure && strstr(failure, "post_signal")) {
+        text =
+            xasprintf("Callgrind lost track of a signal handler, as when the first window begins "
+                      "in one; begin another window first, or put 'env' before the command");
     } else if (failure) {
         detail = line_after(failure, ": ");
         text = xasprintf("Valgrind itself failed (%s); check VALGRIND_OPTS and any .valgrindrc, or "

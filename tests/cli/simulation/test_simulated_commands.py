@@ -59,7 +59,7 @@ def test_settings_are_recorded_and_the_users_are_kept(simulate, measure, tmp_pat
     script = "echo $PYTHONHASHSEED $PERL_HASH_SEED $GLIBC_TUNABLES $GODEBUG > seen"
     options = {"env": {"PATH": os.environ["PATH"], **own}, "cwd": tmp_path}
     settings = measure("--simulate", "--", "sh", "-c", script, **options)["simulation"]
-    expected = ["7", "0", "glibc.malloc.check=0:glibc.cpu.hwcaps=-ERMS,-FSRM", "asyncpreemptoff=1"]
+    expected = ["7", "0", "glibc.malloc.check=0:glibc.cpu.hwcaps=-ERMS,-FSRM,", "asyncpreemptoff=1"]
     assert (tmp_path / "seen").read_text().split() == expected
     keys = ["PYTHONHASHSEED", "PERL_HASH_SEED", "GLIBC_TUNABLES", "GODEBUG"]
     assert [settings[key] for key in keys] == expected

@@ -4,7 +4,7 @@ import json
 import shlex
 
 import pytest
-from helpers.comparing import row, verdicts
+from helpers.comparing import verdicts
 from helpers.machine import need
 from helpers.programs import PERFWRAP, ROOT, perfwrap, workload
 from helpers.reading import counted
@@ -82,8 +82,8 @@ def test_misses_gate_only_when_named(judge):
 
 
 def test_simulated_counts_are_not_judged_against_hardware(judge):
-    comparison = judge({"instructions": [1000]}, simulated(2000), status=2)
-    assert row(comparison, "instructions")["basis"] == "none"
+    comparison = judge(result(bench("work", {"instructions": [1000]})), simulated(2000), status=2)
+    assert {each["basis"] for each in comparison["rows"]} == {"none"}
     assert "only new is simulated" in comparison["stderr"]
 
 

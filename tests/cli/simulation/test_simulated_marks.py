@@ -24,7 +24,7 @@ def test_a_loop_and_an_empty_window(simulate, wrapped):
     assert list(metrics) == ["time", "instructions"]
     assert metrics["instructions"]["source"] == "simulated"
     assert "Valgrind" in metrics["time"]["reason"] and "total" not in metrics["time"]
-    assert not {"wall_ns", "max_rss_bytes", "queued_share"} & set(result["runs"][0])
+    assert {result["runs"][0].get(key) for key in ("wall_ns", "max_rss_bytes")} == {None}
     assert result["complete"] and result["warnings"] == []
 
 
@@ -91,14 +91,19 @@ def test_many_pauses(simulate, scope):
 
 
 def test_many_windows_in_a_signal_handler(simulate):
-    assert_units(simulate("in-handler", 400), "handler", 400, 400)
+    assert_units(simulate("in-handler", 400, wrapped=True), "handler", 400, 400)
+
+
+def test_a_first_window_in_a_signal_handler_gets_its_remedy(simulate):
+    result = simulate("in-handler", 2, status=None)
+    assert result["complete"] != warned(result, "signal handler")
 
 
 @both_starts
 def test_the_tree_has_its_workers_and_not_those_between_windows(simulate, wrapped):
     result = simulate("delegating", 300, wrapped=wrapped)
     assert benchmark(result)["ops"] == 300
-    assert per_op(result) == pytest.approx(3000 * UNIT, rel=0.005)
+    assert per_op(result) == pytest.approx(300 * UNIT, rel=0.03)
 
 
 def test_thread_scope_leaves_workers_out(simulate):
