@@ -1,5 +1,6 @@
-/* Windows whose instructions are known by construction: a unit of work is 1,000 of them. */
+/* Scenarios for --simulate, whose instructions are known by construction. */
 #include "known.h"
+#include "spin.h"
 
 #include <perfwrap.h>
 #include <pthread.h>
@@ -10,19 +11,6 @@
 enum { THREADS = 3 };
 
 static char *self;
-
-/* Two instructions a turn, and a few around them. */
-#define SPIN(units)                                                                                \
-    do {                                                                                           \
-        long turns = (units)*500;                                                                  \
-        __asm__ volatile(SPIN_LOOP : "+r"(turns) : : "cc", "memory");                              \
-    } while (0)
-
-#if defined(__aarch64__)
-#define SPIN_LOOP "1: subs %0, %0, #1; b.ne 1b"
-#else
-#define SPIN_LOOP "1: dec %0; jnz 1b"
-#endif
 
 static void window(const char *name, long units)
 {

@@ -1,11 +1,10 @@
 """Google Benchmark as a shared library, in Debian's release and in a current one."""
 
-import fcntl
 import json
 import os
-import shutil
 
 import pytest
+from helpers.gbench import RELEASES, release_flags
 from helpers.programs import BUILD, GETPPID, HARNESSES, ROOT, perfwrap, run
 from helpers.reading import benchmark, calls_per_op, edges, warned
 
@@ -35,18 +34,6 @@ TRUE_CALLS = {
 }
 
 
-def conda_flags():
-    if not shutil.which("micromamba"):
-        pytest.skip("a current Google Benchmark comes from conda-forge, with micromamba")
-    prefix = BUILD / "tests/gbench-conda"
-    prefix.parent.mkdir(exist_ok=True)
-    with open(prefix.with_suffix(".lock"), "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (prefix / "lib/libbenchmark.so").exists():
-            run("micromamba", "create", "-qyp", prefix, "-c", "conda-forge", "benchmark>=1.9")
-    return [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib"]
-
-
 class Suite:
     def __init__(self, folder, flags):
         self.folder, self.flags = folder, flags
@@ -61,11 +48,9 @@ class Suite:
         return output
 
 
-@pytest.fixture(
-    scope="module", params=["debian", pytest.param("conda-forge", marks=pytest.mark.toolchain)]
-)
+@pytest.fixture(scope="module", params=RELEASES)
 def suite(request, tmp_path_factory):
-    flags = conda_flags() if request.param == "conda-forge" else []
+    flags = release_flags(request.param)
     return Suite(tmp_path_factory.mktemp("gbench"), flags)
 
 

@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 from helpers.jmh import STATFS, class_path, jmh, needs_java
+from helpers.machine import need
 from helpers.programs import BUILD, GETPPID, PERFWRAP, ROOT, run
-from helpers.reading import benchmark, counted, load_result
+from helpers.reading import benchmark, counted, load_result, warned
 
 # Oldest first. A release adds its commit here, and none is ever taken out.
 RELEASES = {"0.1.0": "1e02ab6d95c6f11bca7164be3b654692e5be5bae"}
@@ -136,6 +137,20 @@ def test_every_mark_gives_the_true_count(tracefs, measure, program, options):
     result = measure("-e", f"{GETPPID},page-faults", options, "--", program)
     assert_known_counts(result, GETPPID, 1)
     assert_known_counts(result, "page-faults", 2)
+
+
+def test_simulation_needs_only_the_header(measure, program):
+    """An archive holds the whole agent, and that of the first release cannot simulate."""
+    need("valgrind")
+    result = measure("--simulate", "--", program)
+    if program.name != "header":
+        assert result["benchmarks"] == [] and warned(result, "link it again")
+        return
+    assert {each["name"]: each["ops"] for each in result["benchmarks"]} == {
+        name: ops for name, (ops, _) in OPS_AND_UNITS.items()
+    }
+    main, thread = (counted(result, "instructions", name)["total"] for name in ("main", "thread"))
+    assert main == pytest.approx(thread, abs=50) and main > 100
 
 
 def test_as_an_ordinary_user(ordinary_user, program):

@@ -18,7 +18,9 @@ SOURCE = (ROOT / "tests/workloads/simulated.c").read_text().splitlines()
 def compare_parts(base, new, *options, status):
     need("valgrind")
     lines = [shlex.join([str(SIMULATED), "parts", str(units)]) for units in (base, new)]
-    return perfwrap("compare", "--simulate", "-c", lines[0], "-c", lines[1], *options, status=status)
+    return perfwrap(
+        "compare", "--simulate", "-c", lines[0], "-c", lines[1], *options, status=status
+    )
 
 
 @pytest.mark.parametrize("form", ["table", "markdown", "html", "json", "junit"])
@@ -42,7 +44,9 @@ def test_a_profile_has_just_the_counted_windows(simulate, tmp_path, scope):
     assert hot["weight"] == counted(measured, "instructions")["total"]
     (tmp_path / "a.json").write_text(json.dumps(measured))
     folded = perfwrap("hot", "--format=folded", tmp_path / "a.json").stdout
-    stacks = {line.split()[0].partition(";parts;")[2]: line.split()[1] for line in folded.splitlines()}
+    stacks = {
+        line.split()[0].partition(";parts;")[2]: line.split()[1] for line in folded.splitlines()
+    }
     assert int(stacks["steady_part"]) == pytest.approx(4 * 99 * UNIT, abs=40)
     assert int(stacks["growing_part"]) == pytest.approx(4 * 3 * UNIT, abs=40)
 

@@ -1,0 +1,99 @@
+"""Google Benchmark and pytest-benchmark under --simulate --agent."""
+
+import json
+import os
+import sys
+
+import pytest
+from helpers.gbench import RELEASES, release_flags
+from helpers.machine import need
+from helpers.programs import ROOT, run
+from helpers.reading import benchmark, counted, warned
+from helpers.simulating import SLACK, UNIT
+
+GBENCH_SUITE = """
+#include <benchmark/benchmark.h>
+#include <thread>
+#include "spin.h"
+
+static void plain(benchmark::State &state) {
+    SPIN(500);
+    for (auto _ : state) SPIN(2);
+}
+BENCHMARK(plain)->Repetitions(2);
+BENCHMARK(plain)->Name("threaded")->Threads(3);
+BENCHMARK(plain)->Name("real")->UseRealTime();
+
+static void pausing(benchmark::State &state) {
+    for (auto _ : state) {
+        state.PauseTiming();
+        SPIN(5);
+        state.ResumeTiming();
+        SPIN(2);
+    }
+}
+BENCHMARK(pausing)->Iterations(2000);
+
+static void delegating(benchmark::State &state) {
+    for (auto _ : state) std::thread([] { SPIN(1000); }).join();
+}
+BENCHMARK(delegating)->Iterations(4);
+BENCHMARK_MAIN();
+"""
+PYTEST_SUITE = """
+def work(turns):
+    for _ in range(turns):
+        pass
+
+def test_once(benchmark): benchmark(work, 100)
+def test_thrice(benchmark): benchmark(lambda: (work(100), work(100), work(100)))
+def test_pedantic(benchmark):
+    benchmark.pedantic(work, setup=lambda: (work(20000), ((100,), {}))[1], rounds=3, warmup_rounds=3)
+"""
+
+
+def per_op(result):
+    return {
+        each["name"].split("/")[0]: counted(result, "instructions", each["name"])["per_op"]
+        for each in result["benchmarks"]
+    }
+
+
+def window_ops(result):
+    return {each["name"]: each["window_ops"][0] for each in result["benchmarks"]}
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_google_benchmark(measure, tmp_path, release):
+    need("valgrind")
+    flags = [*release_flags(release), "-lbenchmark"]
+    compiler = ["g++", "-O2", f"-I{ROOT}/tests/workloads", "-xc++", "-", "-xnone"]
+    run(*compiler, *flags, "-pthread", "-o", "suite", input=GBENCH_SUITE, cwd=tmp_path)
+    command = ["./suite", "--benchmark_min_time=0.02", "--benchmark_out=own.json"]
+    first, second = (measure("--simulate", "--agent", "--", *command, cwd=tmp_path) for _ in "12")
+
+    costs = per_op(first)
+    assert costs.pop("delegating") == pytest.approx(1000 * UNIT, rel=0.02)
+    assert costs == dict.fromkeys(
+        ["plain", "threaded", "real", "pausing"], pytest.approx(2 * UNIT + SLACK / 2, abs=SLACK / 2)
+    )
+    iterations = {}
+    for row in json.loads((tmp_path / "own.json").read_text())["benchmarks"]:
+        if row["run_type"] == "iteration":
+            iterations.setdefault(row["name"], []).append(row["iterations"])
+    assert window_ops(first) == window_ops(second) == iterations
+    assert (first["simulation"]["code"], first["warnings"]) == ("native", [])
+
+
+@pytest.mark.toolchain("valgrind")
+def test_pytest_benchmark(measure, tmp_path):
+    (tmp_path / "test_suite.py").write_text(PYTEST_SUITE)
+    environment = {"PATH": os.environ["PATH"], "PYTHONDONTWRITEBYTECODE": "1"}
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--benchmark-min-rounds=3"]
+    result = measure("--simulate", "--agent", "--", *command, cwd=tmp_path, env=environment)
+    costs = per_op(result)
+    assert costs["test_thrice"] == pytest.approx(3 * costs["test_once"], rel=0.05)
+    assert costs["test_once"] < costs["test_pedantic"] < 3 * costs["test_once"]
+    loops, *others = benchmark(result, "test_once")["window_ops"][0]
+    assert others == [loops] * 2 and 1e7 <= loops * costs["test_once"] < 2e7
+    assert result["simulation"]["code"] == "managed" and not warned(result, "run again")
