@@ -23,7 +23,7 @@ static const char style[] =
     "td:nth-child(2){white-space:normal}td:empty{display:none}"
     "td:nth-last-child(2):before{content:'base '}td:last-child:before{content:'new '}"
     "td:nth-child(7):nth-last-child(3):before{content:'p '}}"
-    ".note{font-size:12px;line-height:1.3;width:220px;overflow-wrap:anywhere}"
+    ".note{font-size:12px;line-height:1.3;min-width:220px;max-width:340px;overflow-wrap:anywhere}"
     ".change{display:block}"
     ".change rect{fill:var(--accent);opacity:.16}"
     ".change path{stroke:currentColor;stroke-width:2;fill:none}"

@@ -48,7 +48,8 @@ def work(turns):
 def test_once(benchmark): benchmark(work, 100)
 def test_thrice(benchmark): benchmark(lambda: (work(100), work(100), work(100)))
 def test_pedantic(benchmark):
-    benchmark.pedantic(work, setup=lambda: (work(20000), ((100,), {}))[1], rounds=3, warmup_rounds=3)
+    setup = lambda: (work(20000), ((100,), {}))[1]
+    benchmark.pedantic(work, setup=setup, rounds=3, warmup_rounds=3)
 """
 
 
