@@ -10,7 +10,7 @@ import org.openjdk.jmh.annotations.*;
 @State(Scope.Thread) public class Cycles
 {
     private long state = 1;
-    private int rounds = 20_000;
+    private int rounds = Integer.getInteger("rounds", 20_000);
 
     @State(Scope.Thread) public static class LongSetup
     {

@@ -17,6 +17,7 @@ final class Fork
     final boolean warmup, last; // of its benchmark
     final Path file, journal;
     final Path mapLink; // the agent points it at the JVM's perf map
+    final Map<String, Object> simulation = new TreeMap<>(); // the JVM's part of those settings
     private final Options options;
 
     /** The index counts a benchmark's forks from 0, warm-up forks included. */
@@ -101,6 +102,8 @@ final class Fork
         if (own != null && options.clips())
             warnings.add("delay and length clip the whole JVM by time, so fixtures count and the "
                          + "operations are estimated; leave both out for exact counts");
+        if (options.simulates())
+            describeSimulation(result, own);
         warnings.forEach(warning -> show(warning.toString()));
         if (failed || own == null) {
             String warning = title() + ": " + shortfall(failed);
@@ -110,6 +113,22 @@ final class Fork
         }
         Json.write(file, result);
         return own;
+    }
+
+    private void describeSimulation(Map<String, Object> result, Map<String, Object> benchmark)
+        throws IOException
+    {
+        simulation.put("jvm", params.getVmVersion() + " (" + params.getVmName() + ")");
+        simulation.put("jmh", params.getJmhVersion());
+        simulation.put("jvm_flags", Simulation.flags(params));
+        if (Files.exists(journal))
+            simulation.put("compressed_oops", String.join("", Files.readAllLines(journal)));
+        simulation.put("scope", "tree".equals(options.text(Key.SCOPE)) ? "tree" : "thread");
+        Json.object(result.computeIfAbsent("simulation", key -> new TreeMap<>()))
+            .putAll(simulation);
+        String warning = benchmark == null ? null : Simulation.warmupWarning(params, benchmark);
+        if (warning != null)
+            Json.array(result.get("warnings")).add(title() + ": " + warning);
     }
 
     /** Forks repeat a warning with other figures. Digits in the benchmark's name are no figures. */
@@ -160,6 +179,15 @@ final class Fork
             return ((Number)value).doubleValue() * factor;
         Json.array(value).replaceAll(element -> scaled(element, factor));
         return value;
+    }
+
+    /** Replaces the JVM's part of the simulation's settings. */
+    void recordSimulation(Map<String, Object> settings) throws IOException
+    {
+        Map<String, Object> result = Json.read(file);
+        Json.object(result.get("simulation")).putAll(settings);
+        Json.write(file, result);
+        simulation.putAll(settings);
     }
 
     /** Records the loss of another fork, which left no file to say so itself. */

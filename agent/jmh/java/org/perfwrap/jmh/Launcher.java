@@ -80,8 +80,11 @@ final class Launcher
         List<String> arguments = new ArrayList<>(Arrays.asList("run", "-q"));
         for (String events : options.events())
             Collections.addAll(arguments, "-e", events);
-        if (options.events().isEmpty() || options.flag(Key.USE_DEFAULT_STAT, false))
+        if (options.events().isEmpty() && !options.simulates() ||
+            options.flag(Key.USE_DEFAULT_STAT, false))
             arguments.add("-d");
+        if (options.simulates())
+            arguments.add("--simulate");
         if (!options.clips() && !"tree".equals(options.text(Key.SCOPE)))
             arguments.add("--scope=thread");
         if (options.millis(Key.INTERVAL) > 0)
@@ -105,6 +108,9 @@ final class Launcher
         if (options.clips())
             Collections.addAll(command, "--edges=clipped",
                                "--delay=" + options.delayMillis(params));
+        /* Valgrind then runs the JVM's start and the warm-up without counting, which is faster. */
+        if (options.simulates())
+            command.add("--edges=marked");
         if (options.millis(Key.LENGTH) > 0)
             command.add("--length=" + options.millis(Key.LENGTH));
         Collections.addAll(command, "-o", literal(result), "--");
@@ -113,7 +119,7 @@ final class Launcher
 
     List<String> agentOptions(Path mapLink)
     {
-        if (!options.flag(Key.HOT, false))
+        if (!options.flag(Key.HOT, false) || options.simulates())
             return Collections.singletonList("-agentpath:" + library);
         /* Frame pointers give call stacks; the last flag places inlined code exactly. */
         return Arrays.asList("-agentpath:" + library + "=map=" + mapLink,

@@ -36,6 +36,7 @@ final class Options
         USE_DEFAULT_STAT("useDefaultStat", Kind.FLAG,
                          "count the default events beside those named"),
         SCOPE("scope", Kind.SCOPE, "the benchmark's threads (default), or the whole JVM"),
+        SIMULATE("simulate", Kind.FLAG, "count instructions under Valgrind, with no PMU"),
         OUTPUT("output", Kind.FILE, "write one perfwrap result for the whole JMH run"),
         HOT("hot", Kind.FLAG, "sample the measured loops and show the hottest methods"),
         THREADS("threads", Kind.FLAG, "show each thread's running, queued and sleeping time"),
@@ -70,6 +71,11 @@ final class Options
         if (clips() && "thread".equals(text(Key.SCOPE)))
             throw refusal("scope=thread needs marks, but delay and length clip the whole JVM by "
                           + "time; leave out one or the other");
+        if (simulates() && clips())
+            throw refusal("simulate=true cannot clip by time; leave out delay and length, and the "
+                          + "measured loops are counted");
+        if (simulates() && flag(Key.THREADS, false))
+            throw refusal("threads=true would time Valgrind; use it in a run without simulate");
     }
 
     static ProfilerException refusal(String message)
@@ -129,6 +135,11 @@ final class Options
     long millis(Key key)
     {
         return Long.parseLong(values.getOrDefault(key, "-1"));
+    }
+
+    boolean simulates()
+    {
+        return flag(Key.SIMULATE, false);
     }
 
     boolean clips()

@@ -37,6 +37,8 @@ public class PerfwrapProfiler implements ExternalProfiler, InternalProfiler
             iterations = null;
         else if (options.clips())
             iterations = new ClippedIterations(Paths.get(journal));
+        else if (options.simulates())
+            iterations = new SimulatedIterations(Paths.get(journal));
         else
             iterations = new MarkedIterations();
     }

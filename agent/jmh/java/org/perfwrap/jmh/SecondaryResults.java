@@ -15,16 +15,20 @@ final class SecondaryResults
     }
 
     /** The results for one benchmark. A metric without a value is left out, with a notice. */
-    static List<ScalarResult> of(Map<String, Object> benchmark)
+    static List<ScalarResult> of(Map<String, Object> benchmark, boolean simulated)
     {
         List<ScalarResult> results = new ArrayList<>();
         Map<String, List<String>> remarks = new LinkedHashMap<>();
         Json.object(benchmark.get("metrics")).forEach((key, value) -> {
             Map<String, Object> metric = Json.object(value);
+            /* Nobody has asked for these two, and a simulation never has them. */
+            if (simulated && (key.equals("time") || key.equals("other-threads")))
+                return;
             Object unit = "count".equals(metric.get("unit")) ? "#" : metric.get("unit");
             /* JMH's primary score already gives the time. */
             if (!key.equals("time"))
-                add(results, key, metric.get("per_op"), unit + "/op");
+                add(results, simulated ? "simulated-" + key : key, metric.get("per_op"),
+                    unit + "/op");
             String remark = remark(metric);
             if (remark != null)
                 remarks.computeIfAbsent(remark, unused -> new ArrayList<>()).add(key);

@@ -38,12 +38,17 @@ final class Trials
     List<String> jvmOptions()
     {
         List<String> options = new ArrayList<>(launcher.agentOptions(fork.mapLink));
+        if (launcher.options.simulates())
+            options.addAll(Simulation.addedFlags(fork.params));
         options.add("-D" + FORK_PROPERTY + "=" + fork.journal);
         return options;
     }
 
     void start()
     {
+        if (launcher.options.simulates())
+            Notices.once("the forks run under Valgrind, so JMH's own scores measure Valgrind; "
+                         + "read the simulated results alone");
         started++;
         Session.get().started(fork, launcher);
     }
@@ -57,7 +62,7 @@ final class Trials
         if (benchmark == null)
             return results;
         measured.add(fork);
-        results.addAll(SecondaryResults.of(benchmark));
+        results.addAll(SecondaryResults.of(benchmark, launcher.options.simulates()));
         if (benchmark.containsKey("hot"))
             addTable(results, "hot", "--top", HOT_ROWS);
         if (benchmark.containsKey("threads"))
