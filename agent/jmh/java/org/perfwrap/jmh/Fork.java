@@ -121,14 +121,15 @@ final class Fork
         simulation.put("jvm", params.getVmVersion() + " (" + params.getVmName() + ")");
         simulation.put("jmh", params.getJmhVersion());
         simulation.put("jvm_flags", Simulation.flags(params));
-        if (Files.exists(journal))
-            simulation.put("compressed_oops", String.join("", Files.readAllLines(journal)));
+        Map<String, Object> facts = Files.exists(journal) ? Json.read(journal) : new TreeMap<>();
+        boolean fixtures = Boolean.TRUE.equals(facts.remove(SimulatedIterations.FIXTURES));
+        simulation.putAll(facts);
         simulation.put("scope", "tree".equals(options.text(Key.SCOPE)) ? "tree" : "thread");
         Json.object(result.computeIfAbsent("simulation", key -> new TreeMap<>()))
             .putAll(simulation);
-        String warning = benchmark == null ? null : Simulation.warmupWarning(params, benchmark);
-        if (warning != null)
-            Json.array(result.get("warnings")).add(title() + ": " + warning);
+        if (benchmark != null)
+            for (String warning : Simulation.warnings(params, benchmark, fixtures))
+                Json.array(result.get("warnings")).add(title() + ": " + warning);
     }
 
     /** Forks repeat a warning with other figures. Digits in the benchmark's name are no figures. */

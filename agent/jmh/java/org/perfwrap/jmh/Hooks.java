@@ -23,6 +23,7 @@ public final class Hooks
     private static int flags;
     private static final List<Loop> LOOPS = new ArrayList<>();
     private static long firstStartNanos;
+    static boolean sawInvocationFixtures;
 
     /** One worker's measured loop, which has come to its end. */
     static final class Loop
@@ -49,6 +50,7 @@ public final class Hooks
     public static void begin(boolean hasInvocationFixtures)
     {
         synchronized (LOOPS) {
+            sawInvocationFixtures |= hasInvocationFixtures;
             if (firstStartNanos == 0)
                 firstStartNanos = System.nanoTime();
             /* It could end on another carrier thread, whose counters are not these. */

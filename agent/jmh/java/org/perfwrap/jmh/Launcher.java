@@ -94,7 +94,10 @@ final class Launcher
         else if (options.text(Key.HIGH_PASS) != null)
             arguments.add("--high-pass=" + options.text(Key.HIGH_PASS));
         if (options.flag(Key.HOT, false))
-            Collections.addAll(arguments, "--hot", "-g");
+            arguments.add("--hot");
+        /* Callgrind cannot follow the calls of compiled Java. */
+        if (options.flag(Key.HOT, false) && !options.simulates())
+            arguments.add("-g");
         if (options.flag(Key.THREADS, false))
             arguments.add("--threads");
         return arguments;

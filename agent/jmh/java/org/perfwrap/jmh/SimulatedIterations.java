@@ -4,27 +4,26 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.results.IterationResult;
 import org.perfwrap.internal.Agent;
 
-/** Marked iterations under Valgrind, with what only the fork can tell about them. */
+/** Marked iterations under Valgrind. The journal gets what only the fork can tell about them. */
 final class SimulatedIterations implements Iterations
 {
+    static final String FIXTURES = "invocation_fixtures";
+
     private final Iterations marked = new MarkedIterations();
+    private final Path journal;
     private long beforeNanos;
 
-    /** The journal gets the way in which references are decoded, which follows the heap's size. */
     SimulatedIterations(Path journal)
     {
-        try {
-            Files.write(journal,
-                        Agent.utf8(System.getProperty("java.vm.compressedOopsMode", "unknown")));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        this.journal = journal;
     }
 
     @Override public void before(BenchmarkParams benchmark, IterationParams iteration)
@@ -42,5 +41,20 @@ final class SimulatedIterations implements Iterations
             Agent.warn(Agent.utf8(benchmark.getBenchmark() +
                                   ": under Valgrind an iteration outlasted JMH's timeout, which "
                                   + "interrupts the benchmark; raise -to"));
+        if (!Files.exists(journal))
+            writeJournal();
+    }
+
+    private void writeJournal()
+    {
+        Map<String, Object> facts = new TreeMap<>();
+        /* The instructions that decode a reference follow the heap's size and place. */
+        facts.put("compressed_oops", System.getProperty("java.vm.compressedOopsMode", "unknown"));
+        facts.put(FIXTURES, Hooks.sawInvocationFixtures);
+        try {
+            Json.write(journal, facts);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

@@ -18,13 +18,17 @@ final class Simulation
         {"-XX:+UseSerialGC", "-XX:(\\+Use(Parallel|ParallelOld|ConcMarkSweep|ParNew|G1|Z|"
                                  + "Shenandoah|Epsilon)|[+-]UseSerial)GC"},
         /* A method is then compiled after so many calls, however slowly the compiler runs. */
-        {"-Xbatch", "-Xbatch|-XX:[+-]BackgroundCompilation"}};
+        {"-Xbatch", "-Xbatch|-XX:[+-]BackgroundCompilation"},
+        /* Under Valgrind, methods would stay in the profiling tier for longer than a warm-up. */
+        {"-XX:-TieredCompilation",
+         "-XX:([+-]TieredCompilation|(TieredStopAtLevel|CompilationMode)=.*)"}};
     private static final String[] FLAG_VARIABLES = {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS",
                                                     "_JAVA_OPTIONS"};
     /* Those that can change the code. Properties and paths often differ to no effect. */
     private static final String RECORDED_FLAG = "-(X(?!log)|[ed]s?a|Djmh\\.blackhole)[^/]*";
 
     private static final int WARMUP_SECONDS = 5, WARMUP_INVOCATIONS = 20_000;
+    private static final int PAUSE_INSTRUCTIONS = 150; // two JNI transitions and a clock reading
     private static final double SPREAD_MAX = 0.02;
 
     private Simulation()
@@ -59,37 +63,51 @@ final class Simulation
         return String.join(" ", flags);
     }
 
-    /** Why a benchmark's counts may be those of code that was yet to be compiled, or null. */
-    static String warmupWarning(BenchmarkParams params, Map<String, Object> benchmark)
+    /** Why one fork's counts of a benchmark may mislead. */
+    static List<String> warnings(BenchmarkParams params, Map<String, Object> benchmark,
+                                 boolean invocationFixtures)
     {
-        IterationParams warmup = params.getWarmup();
-        String risk = ", so the JIT compiler may not have finished under Valgrind; raise ";
-        if (iterationsDiffer(benchmark))
-            return "its iterations differ by over 2%" + risk +
-                "the warm-up, or -r if operations vary";
-        if (userFlags(params).contains("-Xint"))
-            return null;
-        if (params.getMode() == Mode.SingleShotTime)
-            return (long)warmup.getCount() * warmup.getBatchSize() < WARMUP_INVOCATIONS
-                ? "the warm-up is under " + WARMUP_INVOCATIONS + " invocations" + risk + "-wbs"
-                : null;
-        long millis = warmup.getCount() * warmup.getTime().convertTo(TimeUnit.MILLISECONDS);
-        return millis < WARMUP_SECONDS * 1000
-            ? "the warm-up is under " + WARMUP_SECONDS + " s" + risk + "-wi or -w"
-            : null;
+        List<String> warnings = new ArrayList<>();
+        DoubleSummaryStatistics instructions = instructionsPerOperation(benchmark);
+        String warmup = userFlags(params).contains("-Xint") ? null : shortWarmup(params);
+        if (warmup != null)
+            warnings.add("the JIT compiler may not have finished under Valgrind; warm up for " +
+                         warmup);
+        else if (instructions.getMax() > instructions.getMin() * (1 + SPREAD_MAX))
+            warnings.add("its iterations differ by over 2%; warm up for longer, as the JIT "
+                         + "compiler may not have finished, or raise -r if its operations vary");
+        double perInvocation = instructions.getMin() * params.getOpsPerInvocation() /
+                               params.getMeasurement().getBatchSize();
+        if (invocationFixtures && perInvocation < 100 * PAUSE_INSTRUCTIONS)
+            warnings.add("pausing for its invocation fixtures adds over 1% to its instructions; "
+                         + "repeat its work and declare @OperationsPerInvocation");
+        return warnings;
     }
 
-    private static boolean iterationsDiffer(Map<String, Object> benchmark)
+    /** What the warm-up should be, or null if it is that long. */
+    private static String shortWarmup(BenchmarkParams params)
     {
+        IterationParams warmup = params.getWarmup();
+        if (params.getMode() == Mode.SingleShotTime)
+            return (long)warmup.getCount() * warmup.getBatchSize() < WARMUP_INVOCATIONS
+                ? WARMUP_INVOCATIONS + " invocations or more, with -wi and -wbs"
+                : null;
+        long millis = warmup.getCount() * warmup.getTime().convertTo(TimeUnit.MILLISECONDS);
+        return millis < WARMUP_SECONDS * 1000 ? WARMUP_SECONDS + " s or more, with -wi and -w"
+                                              : null;
+    }
+
+    /** Over the iterations; empty where instructions were not counted. */
+    private static DoubleSummaryStatistics instructionsPerOperation(Map<String, Object> benchmark)
+    {
+        DoubleSummaryStatistics statistics = new DoubleSummaryStatistics();
         Object metric = Json.object(benchmark.get("metrics")).get("instructions");
         Object runs = metric == null ? null : Json.object(metric).get("samples");
-        if (runs == null || Json.array(runs).isEmpty())
-            return false;
-        DoubleSummaryStatistics samples = Json.array(Json.array(runs).get(0))
-                                              .stream()
-                                              .filter(each -> each instanceof Number)
-                                              .mapToDouble(each -> ((Number)each).doubleValue())
-                                              .summaryStatistics();
-        return samples.getMax() > samples.getMin() * (1 + SPREAD_MAX);
+        if (runs != null)
+            for (Object run : Json.array(runs))
+                for (Object sample : Json.array(run))
+                    if (sample instanceof Number)
+                        statistics.accept(((Number)sample).doubleValue());
+        return statistics;
     }
 }

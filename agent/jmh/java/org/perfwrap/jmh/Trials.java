@@ -47,8 +47,10 @@ final class Trials
     void start()
     {
         if (launcher.options.simulates())
-            Notices.once("the forks run under Valgrind, so JMH's own scores measure Valgrind; "
-                         + "read the simulated results alone");
+            Notices.once(
+                "the forks run under Valgrind, so JMH's own scores measure Valgrind; "
+                +
+                "read the simulated results, which have other threads' work only with scope=tree");
         started++;
         Session.get().started(fork, launcher);
     }
