@@ -2,9 +2,10 @@
 
 import json
 import shutil
+import zipfile
 
 import pytest
-from helpers.jmh import OLDEST, QUICK_START, jmh, needs_java
+from helpers.jmh import JAR, OLDEST, QUICK_START, class_path, jmh, needs_java
 from helpers.programs import perfwrap
 from helpers.reading import benchmark, load_result, warned
 
@@ -25,7 +26,7 @@ def simulate(folder, options, *arguments, flags=(), **more):
 
 def per_op(result, name):
     (found,) = (each for each in result["benchmarks"] if each["name"].endswith(name))
-    return found["metrics"]["instructions"]["per_op"]
+    return found["metrics"]["instructions"].get("per_op")
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_counts_follow_the_work_and_gate_from_one_fork(tmp_path):
     settings = results["more"]["simulation"]
     assert settings["code"] == "managed" and settings["scope"] == "thread"
     assert settings["jvm_flags"] == " ".join([*FLAGS, "-XX:+UseSerialGC", "-Xbatch"])
-    assert warned(results["more"], "warm up for 20000 invocations or more")
+    assert warned(results["more"], "warm up for 10000 invocations or more")
 
 
 @needs_valgrind
@@ -109,3 +110,17 @@ def test_the_scope_tree_counts_the_work_that_is_handed_off(tmp_path):
     _, result = simulate(tmp_path, "scope=tree", *arguments, flags=["-Drounds=2000"])
     assert 4 <= per_op(result, "handsOff") / 5 / (3 * 50 * 2000) <= 20
     assert result["simulation"]["scope"] == "tree"
+
+
+@needs_valgrind
+def test_unknown_code_gives_no_count_and_benchmarks_may_differ_in_flags(tmp_path):
+    with zipfile.ZipFile(class_path()[0]) as jar:
+        (name,) = (each for each in jar.namelist() if "Calls_steady_jmhTest.class" in each)
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_bytes(jar.read(name).replace(b"_jmhStub", b"_jmhLoop"))
+    arguments = ["steady$|interpreted", "-bm", "ss", "-wi", 0, "-i", 1]
+    run, result = simulate(tmp_path, "", *arguments, jars=[tmp_path, *class_path(), JAR])
+    assert run.entry("steady")["secondaryMetrics"] == {} and per_op(result, "steady") is None
+    assert warned(result, "simulated events then need scope=tree")
+    assert per_op(result, "interpreted") > 4 * 20_000
+    assert "-Xint" in result["simulation"]["jvm_flags"] and not warned(result, "different settings")

@@ -64,6 +64,11 @@ import org.openjdk.jmh.annotations.*;
         return state = work.applyAsLong(state);
     }
 
+    @Benchmark @Fork(jvmArgsAppend = "-Xint") public long interpreted()
+    {
+        return state = onePart(state, rounds);
+    }
+
     /** A few nanoseconds. */
     @Benchmark public long tiny()
     {

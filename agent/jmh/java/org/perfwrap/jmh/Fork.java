@@ -122,13 +122,13 @@ final class Fork
         simulation.put("jmh", params.getJmhVersion());
         simulation.put("jvm_flags", Simulation.flags(params));
         Map<String, Object> facts = Files.exists(journal) ? Json.read(journal) : new TreeMap<>();
-        boolean fixtures = Boolean.TRUE.equals(facts.remove(SimulatedIterations.FIXTURES));
-        simulation.putAll(facts);
+        if (!facts.isEmpty())
+            simulation.put(SimulatedIterations.OOPS, facts.get(SimulatedIterations.OOPS));
         simulation.put("scope", "tree".equals(options.text(Key.SCOPE)) ? "tree" : "thread");
         Json.object(result.computeIfAbsent("simulation", key -> new TreeMap<>()))
             .putAll(simulation);
-        if (benchmark != null)
-            for (String warning : Simulation.warnings(params, benchmark, fixtures))
+        if (benchmark != null && !facts.isEmpty())
+            for (String warning : Simulation.warnings(params, benchmark, facts))
                 Json.array(result.get("warnings")).add(title() + ": " + warning);
     }
 

@@ -10,16 +10,17 @@ import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.results.IterationResult;
+import org.openjdk.jmh.runner.IterationType;
 import org.perfwrap.internal.Agent;
 
 /** Marked iterations under Valgrind. The journal gets what only the fork can tell about them. */
 final class SimulatedIterations implements Iterations
 {
-    static final String FIXTURES = "invocation_fixtures";
+    static final String OOPS = "compressed_oops", FIXTURES = "fixtures", WARMUP = "warmup";
 
     private final Iterations marked = new MarkedIterations();
     private final Path journal;
-    private long beforeNanos;
+    private long beforeNanos, warmupInvocations;
 
     SimulatedIterations(Path journal)
     {
@@ -41,7 +42,10 @@ final class SimulatedIterations implements Iterations
             Agent.warn(Agent.utf8(benchmark.getBenchmark() +
                                   ": under Valgrind an iteration outlasted JMH's timeout, which "
                                   + "interrupts the benchmark; raise -to"));
-        if (!Files.exists(journal))
+        if (iteration.getType() == IterationType.WARMUP)
+            warmupInvocations += result.getMetadata().getAllOps() * iteration.getBatchSize() /
+                                 benchmark.getOpsPerInvocation();
+        else if (!Files.exists(journal))
             writeJournal();
     }
 
@@ -49,8 +53,9 @@ final class SimulatedIterations implements Iterations
     {
         Map<String, Object> facts = new TreeMap<>();
         /* The instructions that decode a reference follow the heap's size and place. */
-        facts.put("compressed_oops", System.getProperty("java.vm.compressedOopsMode", "unknown"));
+        facts.put(OOPS, System.getProperty("java.vm.compressedOopsMode", "unknown"));
         facts.put(FIXTURES, Hooks.sawInvocationFixtures);
+        facts.put(WARMUP, warmupInvocations);
         try {
             Json.write(journal, facts);
         } catch (IOException e) {

@@ -27,8 +27,10 @@ final class Simulation
     /* Those that can change the code. Properties and paths often differ to no effect. */
     private static final String RECORDED_FLAG = "-(X(?!log)|[ed]s?a|Djmh\\.blackhole)[^/]*";
 
-    private static final int WARMUP_SECONDS = 5, WARMUP_INVOCATIONS = 20_000;
-    private static final int PAUSE_INSTRUCTIONS = 150; // two JNI transitions and a clock reading
+    private static final int WARMUP_SECONDS = 5, COMPILE_THRESHOLD = 10_000;
+    /* Beside so many instructions, code that runs once and stays interpreted weighs little. */
+    private static final int LONG_INVOCATION = 1_000_000;
+    private static final int PAUSE_INSTRUCTIONS = 100; // two JNI transitions and a clock reading
     private static final double SPREAD_MAX = 0.02;
 
     private Simulation()
@@ -63,38 +65,45 @@ final class Simulation
         return String.join(" ", flags);
     }
 
-    /** Why one fork's counts of a benchmark may mislead. */
+    /** Why one fork's counts of a benchmark may mislead. The facts are those of its journal. */
     static List<String> warnings(BenchmarkParams params, Map<String, Object> benchmark,
-                                 boolean invocationFixtures)
+                                 Map<String, Object> facts)
     {
         List<String> warnings = new ArrayList<>();
         DoubleSummaryStatistics instructions = instructionsPerOperation(benchmark);
-        String warmup = userFlags(params).contains("-Xint") ? null : shortWarmup(params);
+        double perInvocation = instructions.getMin() * params.getOpsPerInvocation() /
+                               params.getMeasurement().getBatchSize();
+        long invocations = ((Number)facts.get(SimulatedIterations.WARMUP)).longValue();
+        String warmup = neededWarmup(params, invocations, perInvocation);
         if (warmup != null)
             warnings.add("the JIT compiler may not have finished under Valgrind; warm up for " +
                          warmup);
         else if (instructions.getMax() > instructions.getMin() * (1 + SPREAD_MAX))
             warnings.add("its iterations differ by over 2%; warm up for longer, as the JIT "
                          + "compiler may not have finished, or raise -r if its operations vary");
-        double perInvocation = instructions.getMin() * params.getOpsPerInvocation() /
-                               params.getMeasurement().getBatchSize();
-        if (invocationFixtures && perInvocation < 100 * PAUSE_INSTRUCTIONS)
+        if ((Boolean)facts.get(SimulatedIterations.FIXTURES) &&
+            perInvocation < 100 * PAUSE_INSTRUCTIONS)
             warnings.add("pausing for its invocation fixtures adds over 1% to its instructions; "
                          + "repeat its work and declare @OperationsPerInvocation");
         return warnings;
     }
 
-    /** What the warm-up should be, or null if it is that long. */
-    private static String shortWarmup(BenchmarkParams params)
+    /** What the warm-up should be, or null if it was that long. */
+    private static String neededWarmup(BenchmarkParams params, long invocations,
+                                       double perInvocation)
     {
-        IterationParams warmup = params.getWarmup();
+        if (userFlags(params).contains("-Xint"))
+            return null;
+        boolean few = invocations < COMPILE_THRESHOLD;
         if (params.getMode() == Mode.SingleShotTime)
-            return (long)warmup.getCount() * warmup.getBatchSize() < WARMUP_INVOCATIONS
-                ? WARMUP_INVOCATIONS + " invocations or more, with -wi and -wbs"
-                : null;
+            return few ? COMPILE_THRESHOLD + " invocations or more, with -wi and -wbs" : null;
+        IterationParams warmup = params.getWarmup();
         long millis = warmup.getCount() * warmup.getTime().convertTo(TimeUnit.MILLISECONDS);
-        return millis < WARMUP_SECONDS * 1000 ? WARMUP_SECONDS + " s or more, with -wi and -w"
-                                              : null;
+        if (millis < WARMUP_SECONDS * 1000)
+            return WARMUP_SECONDS + " s or more, with -wi and -w";
+        return few && perInvocation < LONG_INVOCATION
+            ? COMPILE_THRESHOLD + " invocations or more, not " + invocations + ", with -wi and -w"
+            : null;
     }
 
     /** Over the iterations; empty where instructions were not counted. */
