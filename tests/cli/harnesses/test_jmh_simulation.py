@@ -26,7 +26,7 @@ def simulate(folder, options, *arguments, flags=(), **more):
 
 def per_op(result, name):
     (found,) = (each for each in result["benchmarks"] if each["name"].endswith(name))
-    return found["metrics"]["instructions"].get("per_op")
+    return found["metrics"]["instructions"]["per_op"]
 
 
 @pytest.mark.parametrize(
@@ -113,14 +113,14 @@ def test_the_scope_tree_counts_the_work_that_is_handed_off(tmp_path):
 
 
 @needs_valgrind
-def test_unknown_code_gives_no_count_and_benchmarks_may_differ_in_flags(tmp_path):
+def test_unknown_code_falls_back_and_benchmarks_may_differ_in_flags(tmp_path):
     with zipfile.ZipFile(class_path()[0]) as jar:
         (name,) = (each for each in jar.namelist() if "Calls_steady_jmhTest.class" in each)
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_bytes(jar.read(name).replace(b"_jmhStub", b"_jmhLoop"))
     arguments = ["steady$|interpreted", "-bm", "ss", "-wi", 0, "-i", 1]
     run, result = simulate(tmp_path, "", *arguments, jars=[tmp_path, *class_path(), JAR])
-    assert run.entry("steady")["secondaryMetrics"] == {} and per_op(result, "steady") is None
-    assert warned(result, "simulated events then need scope=tree")
+    assert run.secondary("steady", LABEL)["score"] == per_op(result, "steady") > 0
+    assert warned(result, "so whole iterations of the whole JVM are counted")
     assert per_op(result, "interpreted") > 4 * 20_000
     assert "-Xint" in result["simulation"]["jvm_flags"] and not warned(result, "different settings")

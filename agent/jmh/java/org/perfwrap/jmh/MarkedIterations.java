@@ -78,6 +78,6 @@ final class MarkedIterations implements Iterations
         plain = true;
         Agent.warn(Agent.utf8(benchmark.getBenchmark() + ": " + reason +
                               ", so whole iterations of the whole JVM are counted, fixtures "
-                              + "included; hardware and simulated events then need scope=tree"));
+                              + "included; hardware events then need scope=tree"));
     }
 }
