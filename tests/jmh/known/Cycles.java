@@ -10,7 +10,7 @@ import org.openjdk.jmh.annotations.*;
 @State(Scope.Thread) public class Cycles
 {
     private long state = 1;
-    private int rounds = 20_000;
+    private int rounds = Integer.getInteger("rounds", 20_000);
 
     @State(Scope.Thread) public static class LongSetup
     {
@@ -62,6 +62,11 @@ import org.openjdk.jmh.annotations.*;
     {
         LongUnaryOperator work = x -> onePart(x, rounds);
         return state = work.applyAsLong(state);
+    }
+
+    @Benchmark @Fork(jvmArgsAppend = "-Xint") public long interpreted()
+    {
+        return state = onePart(state, rounds);
     }
 
     /** A few nanoseconds. */
