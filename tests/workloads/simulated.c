@@ -256,7 +256,7 @@ static void alarm_handle(int number)
 
 static void in_handler(long count)
 {
-    signal(SIGALRM, alarm_handle);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = alarm_handle}, NULL);
     for (long i = 0; i < count; i++) {
         raise(SIGALRM);
         SPIN(5);

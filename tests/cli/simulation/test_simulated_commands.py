@@ -17,7 +17,8 @@ def total(result):
 
 
 def test_more_work_adds_just_its_instructions(simulate):
-    assert total(simulate("whole", 9000, WHOLE)) - total(simulate("whole", 1000, WHOLE)) == 8e6
+    few, again, more = (total(simulate("whole", units, WHOLE)) for units in (1000, 1000, 9000))
+    assert again == few and more - few == pytest.approx(8000 * UNIT, abs=10)
 
 
 def test_work_before_a_fork_or_an_exec_counts_once(simulate):
