@@ -181,6 +181,9 @@ void perfwrap__simulation_record(struct agent_thread *thread, enum record_kind k
     if (how != SIMULATED_DUMPED || kind >= RECORD_RESTART) {
         record_send(thread, how, kind, flags, ops, text,
                     how == SIMULATED_TAKEN_BACK ? 0 : text_size);
+        /* The next thread would inherit the switch. */
+        if (kind == RECORD_THREAD_EXIT)
+            mark_leave();
         return;
     }
     if (kind == RECORD_BEGIN && !(flags & RECORD_WARMUP) && !instrumented)

@@ -36,16 +36,14 @@ struct count_source {
     int (*wake_fd)(const struct count_source *source);
     void (*collect)(struct count_source *source);
     void (*deliver)(struct count_source *source);
+    /* Before the analysis drops the client's open windows. May be NULL. */
+    void (*client_exit)(struct count_source *source, const struct agent_client *client);
     /* After the command is reaped. counts are the last reading, and valid tells if it succeeded. */
     void (*finish)(struct count_source *source, struct count *counts, bool valid);
     void (*free)(struct count_source *source);
 };
 
 typedef ARRAY(struct count_source *) count_sources;
-
-/* Call that hook of each source that has it. */
-void count_sources_collect(const count_sources *sources);
-void count_sources_deliver(const count_sources *sources);
 
 /* Each appends its source, also when it fails. The command is forked and waits before its exec. The
  * agent's protocol has the words of perf events first. */

@@ -76,9 +76,13 @@ static void records_deliver(const struct run_context *run, const count_sources *
     int64_t now_ns = elapsed_ns(run);
     if (sampling)
         sampling->collect(sampling->context);
-    count_sources_collect(sources);
+    ARRAY_EACH (source, sources)
+        if ((*source)->collect)
+            (*source)->collect(*source);
     agent_server_drain(server);
-    count_sources_deliver(sources);
+    ARRAY_EACH (source, sources)
+        if ((*source)->deliver)
+            (*source)->deliver(*source);
     if (sampling && !agent_server_is_blocked(server))
         sampling->advance(sampling->context, now_ns);
 }

@@ -86,4 +86,7 @@ struct dump_sink {
     /* A source line's own cost, under one stack of callers; the leaf comes first. */
     void (*cost)(void *context, const struct frame *frames, size_t depth,
                  const struct costs *costs);
+    /* May be NULL. The instructions that the dump's summary leaves out: those of signal handlers.
+     */
+    void (*end)(void *context, uint64_t in_handlers);
 };

@@ -2,6 +2,7 @@
 #include "known.h"
 #include "spin.h"
 
+#include <fcntl.h>
 #include <perfwrap.h>
 #include <pthread.h>
 #include <signal.h>
@@ -181,6 +182,52 @@ static void many_then_threads(long count)
     threads_run(unmarked_thread, 10000, 1);
 }
 
+static void *many_thread(void *count)
+{
+    many((long)count);
+    return NULL;
+}
+
+/* Valgrind gives each thread the place of the one before. */
+static void threads_in_turn(long count)
+{
+    for (int i = 0; i < 3; i++)
+        threads_run(many_thread, count, 1);
+}
+
+static void many_then_exec(long count)
+{
+    many(count);
+    execl(self, self, "whole", "20000", NULL);
+}
+
+static void raw_exec(long units)
+{
+    SPIN(units);
+    syscall(SYS_execve, self, (char *[]){self, "whole", "1", NULL}, environ);
+}
+
+static void descriptor_exec(long units)
+{
+    SPIN(units);
+    fexecve(open(self, O_RDONLY), (char *[]){self, "whole", "1", NULL}, environ);
+}
+
+static void busy_handle(int number)
+{
+    SPIN(number == SIGALRM ? 800 : 1);
+}
+
+static void many_with_signals(long count)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = busy_handle}, NULL);
+    for (long i = 1; i <= count; i++) {
+        window("many", 1);
+        if (i % 100 == 0)
+            raise(SIGALRM);
+    }
+}
+
 static void child_run(void (*run)(long), long argument)
 {
     if (fork() == 0) {
@@ -331,6 +378,11 @@ int main(int argc, char **argv)
         {"whole", whole},
         {"kinds", kinds},
         {"many", many},
+        {"threads-in-turn", threads_in_turn},
+        {"many-then-exec", many_then_exec},
+        {"many-with-signals", many_with_signals},
+        {"raw-exec", raw_exec},
+        {"descriptor-exec", descriptor_exec},
         {"empty-windows", empty_windows},
         {"empty-pauses", empty_pauses},
         {"many-then-other", many_then_other},

@@ -119,10 +119,12 @@ static const char *estimate_reason(const struct run_windows *windows,
     if (disturbances & DISTURBED_BY_SETUP)
         return "it includes the agent's attaching again after its descriptors were closed";
     if (disturbances & DISTURBED_BY_LOSS)
-        return "it lacks a child process that was killed, or that started without simulation";
+        return "it lacks a child process that was killed, was a compiler, or started without "
+               "simulation";
     if (disturbances & DISTURBED_BY_HOLD)
-        return "other threads began to run while one thread's repeated marks were being merged; "
-               "make the windows longer, or use --scope thread";
+        return "other threads or signal handlers began to run while repeated marks were being "
+               "merged; "
+               "make the windows longer";
     return disturbances ? "a mark reads only its own process, and several marked at once" : NULL;
 }
 

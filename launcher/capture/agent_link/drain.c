@@ -38,10 +38,8 @@ static uint64_t agent_clients_retire(struct ring_drain *drain)
         if (client->gone && client->last_end > drain->reader.tail) {
             next = MIN(next, client->last_end);
         } else if (client->gone) {
-            count_sources_collect(drain->decoder.sources);
-            count_sources_deliver(drain->decoder.sources);
-            drain->run->sink.client_exit(drain->run->sink.analysis, client->number);
             mark_decoder_client_exit(&drain->decoder, client);
+            drain->run->sink.client_exit(drain->run->sink.analysis, client->number);
             agent_clients_remove(&drain->clients, client);
         }
     }

@@ -91,6 +91,9 @@ bool mark_decoder_decode(struct mark_decoder *decoder, const struct ring_record 
 
 void mark_decoder_client_exit(struct mark_decoder *decoder, const struct agent_client *client)
 {
+    ARRAY_EACH (source, decoder->sources)
+        if ((*source)->client_exit)
+            (*source)->client_exit(*source, client);
     decoder->open_clients -= client->depth > 0;
 }
 

@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "base/procfs.h"
+#include "base/text.h"
+#include "capture/process/workload.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -31,6 +33,30 @@ void descendants_read_thread(struct descendants *seen, int pid, int tid)
         times;
 }
 
+/* Valgrind's own options stand before the simulated command. Gives that command's program. */
+static char *valgrind_unwrap(string_list *command, int pid)
+{
+    size_t first = 1;
+    while (first < command->count && command->items[first][0] == '-')
+        first++;
+    if (first >= command->count)
+        return xstrdup("");
+    string_list simulated = {0};
+    for (size_t i = first; i < command->count; i++)
+        string_list_add(&simulated, command->items[i]);
+    string_list_free(command);
+    *command = simulated;
+    const char *name = command->items[0];
+    if (strchr(name, '/') && *name != '/') {
+        char *link = xasprintf("/proc/%d/cwd/%s", pid, name), *path = realpath(link, NULL);
+        free(link);
+        return path ? path : xstrdup("");
+    }
+    int status;
+    char *path = workload_find(name, &status, &(struct error){0});
+    return path ? path : xstrdup("");
+}
+
 static void program_note(struct descendants *seen, int pid)
 {
     char link[32], path[PATH_MAX] = "";
@@ -40,10 +66,13 @@ static void program_note(struct descendants *seen, int pid)
     string_list command = {0};
     procfs_read_command(pid, &command);
     char *line = string_list_join(&command, " ");
-    if (intern_add(&seen->command_lines, line, strlen(line)) == seen->programs.count)
-        *array_push(&seen->programs) = (struct seen_program){xstrdup(path), command};
-    else
+    if (intern_add(&seen->command_lines, line, strlen(line)) == seen->programs.count) {
+        bool simulated = text_starts_with(basename(path), "callgrind-");
+        char *program = simulated ? valgrind_unwrap(&command, pid) : xstrdup(path);
+        *array_push(&seen->programs) = (struct seen_program){program, command};
+    } else {
         string_list_free(&command);
+    }
     free(line);
 }
 

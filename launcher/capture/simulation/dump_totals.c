@@ -8,7 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { THREADS_MAX = 1 << 16 };
+/* A dump's lines and its summary count the last few instructions at different moments. */
+enum { THREADS_MAX = 1 << 16, SUMMARY_LAG_MAX = 16 };
 
 /* One dump while it is read. */
 struct dump {
@@ -44,7 +45,7 @@ static void head_take(void *context, const struct dump_head *head)
         process->requester = dump->thread;
     }
     process->started_threads |= strstr(head->trigger, "pthread_create") != NULL;
-    process->executing = text_ends_with(head->trigger, "execve");
+    process->executing = strstr(head->trigger, "exec") != NULL;
     process->finished |= text_equal(head->trigger, "Program termination");
 }
 
@@ -86,6 +87,14 @@ static void cost_take(void *context, const struct frame *frames, size_t depth,
         request->profile_add(request->context, thread->tid, frames, depth, weight);
 }
 
+static void end_take(void *context, uint64_t in_handlers)
+{
+    struct dump *dump = context;
+    bool handled = in_handlers > SUMMARY_LAG_MAX;
+    dump->process->threads.items[dump->thread].handled_signal |= handled;
+    dump->totals->several_ran |= handled;
+}
+
 /* A dump is missing if the next program of its process wrote one of that name before it was read.
  */
 static void dump_take(struct dump_totals *totals, struct simulated_process *process,
@@ -94,7 +103,7 @@ static void dump_take(struct dump_totals *totals, struct simulated_process *proc
     struct dump dump = {totals, process};
     struct error error;
     if (totals->run->request->simulation->dump_read(
-            path, &(struct dump_sink){&dump, head_take, cost_take}, &error) < 0 &&
+            path, &(struct dump_sink){&dump, head_take, cost_take, end_take}, &error) < 0 &&
         !totals->broken)
         totals->broken = xstrdup(error.text);
     unlink(path);
@@ -112,42 +121,47 @@ static void log_take(struct dump_totals *totals, const char *path)
 }
 
 /* A program that the process executes next writes to the same files, so those must stay. */
-static void process_end(struct dump_totals *totals, struct simulated_process *process,
-                        const char *log_path)
+void dump_totals_end(struct dump_totals *totals, int pid)
 {
-    int folder_length = (int)(strrchr(log_path, '/') - log_path);
-    char *path =
-        xasprintf("%.*s/" VALGRIND_DUMP_PREFIX "%d", folder_length, log_path, process->pid);
-    if (dump_file_is_whole(path))
-        dump_take(totals, process, path);
+    struct simulated_process *process = dump_totals_process(totals, pid);
+    char *log_path = xasprintf("%s/" VALGRIND_LOG_PREFIX "%d", totals->folder, pid);
+    char *path = xasprintf("%s/" VALGRIND_DUMP_PREFIX "%d", totals->folder, pid);
     log_take(totals, log_path);
-    if (process->finished) {
+    if (process->finished && unlink(log_path) == 0) {
         totals->unsimulated |= !process->ran;
-        unlink(log_path);
         unlink(path);
-    } else if (!process->executing && !process->lost) {
+    } else if (!process->finished && !process->lost) {
         process->lost = true;
-        process->may_execute = !process->seen;
+        process->may_execute = process->executing || !process->seen;
         totals->lost++;
     }
+    free(log_path);
     free(path);
+}
+
+static void program_start(struct dump_totals *totals, struct simulated_process *process)
+{
+    bool unannounced = process->seen && !process->executing && !process->lost;
+    totals->lost += unannounced;
+    totals->lost -= process->may_execute;
+    process->lost = process->executing = process->may_execute = false;
+    process->ran = process->managed = process->started_threads = false;
+    process->seen = true;
 }
 
 void dump_totals_take(struct dump_totals *totals, const struct dump_file *file)
 {
     struct simulated_process *process = dump_totals_process(totals, file->pid);
-    if (file->kind == FILE_DUMP) {
-        dump_take(totals, process, file->path);
-    } else if (file->kind == FILE_LOG) {
-        process_end(totals, process, file->path);
-    } else {
-        totals->lost -= process->may_execute;
-        process->lost &= !process->may_execute;
-        if (process->executing || process->may_execute)
-            process->ran = process->managed = process->started_threads = false;
-        process->executing = process->may_execute = false;
-        process->seen = true;
+    if (file->kind == FILE_LOG) {
+        dump_totals_end(totals, file->pid);
+        return;
     }
+    bool is_dump = file->kind == FILE_DUMP || dump_file_is_whole(file->path);
+    /* The launcher may come so late that a new program has already written its last dump. */
+    if (file->kind == FILE_PROCESS && !process->finished && (!is_dump || process->may_execute))
+        program_start(totals, process);
+    if (is_dump)
+        dump_take(totals, process, file->path);
 }
 
 bool dump_totals_mark(struct dump_totals *totals)

@@ -8,7 +8,8 @@
 
 struct simulated_thread {
     struct costs total;
-    int32_t tid; /* once it has marked in thread scope */
+    bool handled_signal; /* since this was last cleared */
+    int32_t tid;         /* once it has marked in thread scope */
 };
 
 struct simulated_process {
@@ -20,11 +21,12 @@ struct simulated_process {
     bool seen, executing; /* a file of its own was written; its last dump came before an exec */
     bool finished;        /* its last dump has come */
     bool lost;            /* it ended without that */
-    bool may_execute;     /* lost, unless it turns out that it was forked only to execute */
+    bool may_execute;     /* lost, unless it turns out that it only went on to another program */
 };
 
 struct dump_totals {
     struct run_context *run;
+    const char *folder;
     struct id_map processes;
     struct costs tree;
     char *engine;
@@ -34,7 +36,7 @@ struct dump_totals {
     size_t lost;   /* processes */
 
     /* Since dump_totals_mark. */
-    bool several_ran; /* threads */
+    bool several_ran; /* threads, or a thread and a signal handler */
     bool unsimulated; /* a process ended that counted nothing */
     const struct simulated_process *runner;
     size_t runner_thread;
@@ -45,6 +47,9 @@ struct simulated_process *dump_totals_process(struct dump_totals *totals, int pi
 
 /* Takes in a file that was closed, and removes what is no longer needed. */
 void dump_totals_take(struct dump_totals *totals, const struct dump_file *file);
+
+/* For a process that is gone, though its children may keep its log open. */
+void dump_totals_end(struct dump_totals *totals, int pid);
 
 /* At a mark of the tree: starts a new stretch, and tells whether the last one lacks some counts. */
 bool dump_totals_mark(struct dump_totals *totals);

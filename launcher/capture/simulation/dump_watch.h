@@ -6,9 +6,9 @@
 
 enum dump_file_kind {
     FILE_DUMP,
-    FILE_PROCESS, /* made empty when a process starts; without separate threads also its last dump
+    FILE_PROCESS, /* made empty when a program starts; without separate threads also its last dump
                    */
-    FILE_LOG,     /* closed when its process ends or executes another program */
+    FILE_LOG,     /* closed after its program's end, and that of the children which inherit it */
 };
 
 struct dump_file {

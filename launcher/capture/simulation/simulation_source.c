@@ -40,41 +40,67 @@ static bool holder_remove(struct simulation_source *simulation, const struct mar
     return false;
 }
 
+/* Whether the thread's work was all that was counted since its last dump, and all of it. */
+static bool marker_was_alone(struct simulation_source *simulation, const struct marker *marker,
+                             struct mark *mark, bool held)
+{
+    struct dump_totals *totals = &simulation->totals;
+    const struct simulated_process *process = dump_totals_process(totals, marker->pid);
+    if (mark->flags & MARK_THREAD) {
+        struct simulated_thread *thread = &process->threads.items[marker->thread];
+        bool interrupted = thread->handled_signal;
+        thread->handled_signal = false;
+        simulation->other_held |= held;
+        return !interrupted;
+    }
+    bool other_held = simulation->other_held || simulation->holders.count;
+    bool alone = !totals->several_ran && !process->started_threads && !other_held;
+    mark->disturbances |=
+        (other_held ? DISTURBED_BY_HOLD : 0) | (dump_totals_mark(totals) ? DISTURBED_BY_LOSS : 0);
+    simulation->other_held = false;
+    return alone;
+}
+
 /* Turns a mark whose dump has been read into one with counts. Returns the answer to it. */
 static uint64_t mark_complete(struct simulation_source *simulation, struct marker *marker,
                               struct mark *mark, struct count *counts)
 {
     struct dump_totals *totals = &simulation->totals;
     const struct simulated_process *process = dump_totals_process(totals, marker->pid);
-    bool own = mark->flags & MARK_THREAD, held = holder_remove(simulation, marker), alone = true;
     simulation->managed |= process->managed;
-    counts_fill(simulation, own ? &process->threads.items[marker->thread].total : &totals->tree,
+    counts_fill(simulation,
+                mark->flags & MARK_THREAD ? &process->threads.items[marker->thread].total
+                                          : &totals->tree,
                 counts);
-    if (own) {
-        simulation->other_held |= held;
-    } else {
-        bool other_held = simulation->other_held || simulation->holders.count;
-        alone = !totals->several_ran && !process->started_threads && !other_held;
-        /* The others may have run after the last window, so those windows are left out. */
-        if (marker->holds_end && !alone)
-            mark->kind = MARK_DISCARD;
-        mark->disturbances |= (other_held || (held && !alone) ? DISTURBED_BY_HOLD : 0) |
-                              (dump_totals_mark(totals) ? DISTURBED_BY_LOSS : 0);
-        simulation->other_held = false;
-    }
+    bool held = holder_remove(simulation, marker);
+    bool alone = marker_was_alone(simulation, marker, mark, held);
+    /* The others may have run after the last window, so those windows are left out. */
+    if (marker->holds_end && !alone)
+        mark->kind = MARK_DISCARD;
+    else if (held && !alone)
+        mark->disturbances |= DISTURBED_BY_HOLD;
+    if (mark->kind == MARK_DISCARD && marker->held_ops && !(marker->flags & MARK_WARMUP))
+        run_context_warn(
+            simulation->run,
+            "'%s': a few repeated windows were left out with their operations, as they "
+            "shared a dump with a discard, or with another thread, process or signal "
+            "handler; the cost per operation is that of the others",
+            marker->text);
     return marker_dump(marker, mark, simulation->run->request->simulation->skip, alone);
 }
 
-/* A process's last dump is also that of the ends which its threads still hold. */
+/* A program's last dump is also that of the ends which its threads still hold. One before an exec
+ * has only the thread that makes it, if threads are separate. */
 static void holders_finish(struct simulation_source *simulation, int pid)
 {
     struct run_context *run = simulation->run;
     const struct simulated_process *process = dump_totals_process(&simulation->totals, pid);
+    bool dumped = process->finished || (process->executing && process->threads.count <= 2);
     for (size_t i = simulation->holders.count; i-- > 0;) {
         struct marker *marker = simulation->holders.items[i];
         if (marker->pid != pid)
             continue;
-        if (!marker->holds_end || process->lost || simulation->totals.broken) {
+        if (!marker->holds_end || !dumped || simulation->totals.broken) {
             holder_remove(simulation, marker);
             continue;
         }
@@ -107,11 +133,21 @@ static void simulation_deliver(struct count_source *source)
     if (simulation->watch.overflowed && !simulation->totals.broken)
         simulation->totals.broken = xstrdup("dumps came faster than they could be read");
     ARRAY_EACH (file, &simulation->watch.closed) {
-        dump_totals_take(&simulation->totals, file);
-        if (file->kind == FILE_LOG)
+        const struct simulated_process *process =
+            dump_totals_process(&simulation->totals, file->pid);
+        if (file->kind == FILE_LOG ? process->finished
+                                   : file->kind == FILE_PROCESS && process->executing)
             holders_finish(simulation, file->pid);
+        dump_totals_take(&simulation->totals, file);
     }
     dump_watch_clear(&simulation->watch);
+}
+
+static void simulation_client_exit(struct count_source *source, const struct agent_client *client)
+{
+    simulation_collect(source);
+    simulation_deliver(source);
+    holders_finish((struct simulation_source *)source, client->pid);
 }
 
 /* The counts come with the last interval. */
@@ -221,7 +257,7 @@ static const char *absence_reason(struct simulation_source *simulation)
         dump_totals_process(&simulation->totals, run->target.threads.items[0]);
     if (simulation->totals.broken)
         return "a dump of Callgrind's could not be read";
-    if (command->lost || !(command->finished || command->executing))
+    if (!command->finished && !command->executing)
         return "the command was killed, or Valgrind failed, before its counts were written";
     if (!command->finished)
         return "the command executed a compiler, which is simulated only as the command itself";
@@ -242,7 +278,9 @@ static const char *estimate_reason(const struct simulation_source *simulation)
                                  : NULL;
     if (run->orphans.running)
         return "it lacks the processes that were left running";
-    return simulation->totals.lost ? "it lacks a child process that was killed" : NULL;
+    return simulation->totals.lost ? "it lacks a compiler, a child that was killed, or work before "
+                                     "an exec that bypassed libc"
+                                   : NULL;
 }
 
 static void settings_record(const struct simulation_source *simulation, pair_list *settings)
@@ -265,6 +303,7 @@ static void simulation_finish(struct count_source *source, struct count *counts,
     const struct dump_totals *totals = &simulation->totals;
     simulation_collect(source);
     simulation_deliver(source);
+    dump_totals_end(&simulation->totals, run->target.threads.items[0]);
     counts_fill(simulation, &totals->tree, counts);
     const char *absence = run->agent_marked ? NULL : absence_reason(simulation);
     const char *estimate = estimate_reason(simulation);
@@ -301,10 +340,12 @@ int simulation_source_open(count_sources *sources, struct run_context *run, cons
                                                .wake_fd = simulation_wake_fd,
                                                .collect = simulation_collect,
                                                .deliver = simulation_deliver,
+                                               .client_exit = simulation_client_exit,
                                                .finish = simulation_finish,
                                                .free = simulation_free};
     *array_push(sources) = &simulation->source;
-    simulation->run = simulation->totals.run = run;
+    simulation->run = run;
+    simulation->totals = (struct dump_totals){.run = run, .folder = folder};
     const struct capture_request *request = run->request;
     for (size_t i = 0; i < request->plan->events.count; i++) {
         run->channels[i].at_end_only = true;

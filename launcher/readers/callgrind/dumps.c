@@ -22,7 +22,7 @@ struct dump_parser {
     int columns[COLUMNS_MAX]; /* the cost kind of each, or -1 */
     size_t column_count, position_count;
     bool has_lines; /* the last position is the source line */
-    struct costs sum, file_sum;
+    struct costs sum, file_sum, summary;
 
     struct id_map numbered[NAME_KINDS];
     struct intern names;
@@ -236,6 +236,9 @@ static int totals_read(struct dump_parser *parser, char *text, struct error *err
                            "the totals are not the sum of the lines before them; use the file as "
                            "Callgrind wrote it");
     parser->in_dump = false;
+    uint64_t all = totals.of[COST_INSTRUCTIONS], summary = parser->summary.of[COST_INSTRUCTIONS];
+    if (parser->sink->end)
+        parser->sink->end(parser->sink->context, all > summary ? all - summary : 0);
     return 0;
 }
 
@@ -272,6 +275,8 @@ static int field_read(struct dump_parser *parser, const char *key, char *value, 
         xreplace(&parser->command, value);
     } else if (strcmp(key, "desc") == 0) {
         description_read(parser, value);
+    } else if (strcmp(key, "summary") == 0) {
+        costs_take(parser, value, &parser->summary);
     } else if (strcmp(key, "part") == 0) {
         parser->part = id_parse(value);
     } else if (strcmp(key, "pid") == 0) {

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from helpers.jmh import QUICK_START, class_path, needs_java
+from helpers.machine import need
 from helpers.programs import perfwrap, run
 from helpers.results import bench, result
 
@@ -126,6 +127,13 @@ def test_google_benchmark_and_its_remedy(tmp_path):
         if each["gating"]
     )
     assert (row["base"], row["new"]) == (1, 2)
+
+
+def test_a_simulated_harness_is_refused_too(tmp_path):
+    need("valgrind")
+    run("g++", "-x", "c++", "-", "-lbenchmark", "-o", "suite", input=GBENCH_SUITE, cwd=tmp_path)
+    side = ["env", "CALLS=1", "./suite"]
+    assert REFUSAL in live(side, side, "--simulate", status=2, cwd=tmp_path)[1]
 
 
 @pytest.mark.usefixtures("tracefs")

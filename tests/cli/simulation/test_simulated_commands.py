@@ -1,7 +1,9 @@
 """Whole processes under --simulate, its settings, and what it refuses."""
 
+import contextlib
 import os
 import shutil
+import signal
 
 import pytest
 from helpers.machine import need
@@ -25,6 +27,21 @@ def test_work_before_a_fork_or_an_exec_counts_once(simulate):
     few, more = (total(simulate("family", units, WHOLE)) for units in (1000, 9000))
     assert more - few == pytest.approx(4 * 8000 * UNIT, abs=100)
     assert few == pytest.approx((4 * 1000 + 2 * 20000) * UNIT, rel=0.03)
+
+
+def test_work_before_other_kinds_of_exec(simulate):
+    assert total(simulate("descriptor-exec", 20000, WHOLE)) == pytest.approx(20000 * UNIT, rel=0.03)
+    raw = benchmark(simulate("raw-exec", 20000, WHOLE))["metrics"]["instructions"]
+    assert raw["status"] == "estimated" and "exec" in raw["reason"]
+
+
+def test_a_process_that_is_left_running_makes_an_estimate(simulate, measure, tmp_path):
+    script = "sleep 100 >/dev/null 2>&1 & echo $! > pid"
+    result = measure("--simulate", "--", "sh", "-c", script, cwd=tmp_path)
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(int((tmp_path / "pid").read_text()), signal.SIGKILL)
+    metric = benchmark(result)["metrics"]["instructions"]
+    assert metric["status"] == "estimated" and metric["total"] > 0
 
 
 def test_no_inherit_leaves_children_out(simulate):
@@ -52,7 +69,9 @@ def test_compilers_are_simulated_only_as_the_command(simulate, measure, tmp_path
     (tmp_path / "a.c").write_text("int a;\n")
     compiling = ["cc", "-fsyntax-only", "a.c"]
     wrapped = measure("--simulate", "--", "sh", "-c", '"$@"; exit', "sh", *compiling, cwd=tmp_path)
-    assert 10 * total(wrapped) < total(measure("--simulate", "--", *compiling, cwd=tmp_path))
+    metric = benchmark(wrapped)["metrics"]["instructions"]
+    assert metric["status"] == "estimated" and "compiler" in metric["reason"]
+    assert 10 * metric["total"] < total(measure("--simulate", "--", *compiling, cwd=tmp_path))
 
 
 def test_settings_are_recorded_and_the_users_are_kept(simulate, measure, tmp_path):

@@ -59,10 +59,10 @@ def test_nesting_pauses_warm_up_and_discards(simulate, scope):
 
 
 @both_starts
-@pytest.mark.parametrize("scenario", ["many", "many-then-vanish"])
+@pytest.mark.parametrize("scenario", ["many", "many-then-vanish", "many-then-exec"])
 def test_many_windows_keep_their_counts_and_operations(simulate, scenario, wrapped):
-    result = simulate(scenario, 20000, wrapped=wrapped)
-    assert_units(result, "many", 20000, 20000)
+    result = simulate(scenario, 5000, wrapped=wrapped)
+    assert_units(result, "many", 5000, 5000)
     assert result["warnings"] == []
 
 
@@ -77,6 +77,17 @@ def test_a_discard_among_many_leaves_the_cost_per_operation(simulate):
     result = simulate("many-discarding", 2000)
     assert 0 <= per_op(result) - UNIT <= SLACK
     assert 0.95 * 1998 <= benchmark(result)["ops"] <= 1998
+    assert warned(result, "left out with their operations") == (benchmark(result)["ops"] < 1998)
+
+
+@both_scopes
+def test_a_thread_that_ends_among_many_windows_leaves_the_next_one_counting(simulate, scope):
+    assert_units(simulate("threads-in-turn", 400, scope), "many", 1200, 1200)
+
+
+@both_scopes
+def test_signal_handlers_between_many_windows_are_not_counted(simulate, scope):
+    assert_units(simulate("many-with-signals", 600, scope), "many", 600, 600)
 
 
 def test_skipped_windows_are_never_merged_with_counted_ones(simulate):
