@@ -17,6 +17,8 @@ SHORT_ROUND_S = 100e-6
 # --benchmark-min-time.
 SIMULATED_ROUND_INSTRUCTIONS = 10_000_000
 INSTRUCTION_S = 10e-9
+# A round that lasts longer than both mostly waits, and is made no longer.
+WAITING_S, SLOW_INSTRUCTION_S = 0.5, 2e-6
 
 # These are read without a system call.
 WALL_CLOCKS = (time.perf_counter, time.monotonic, time.time)
@@ -57,8 +59,11 @@ class Rounds:
         runner(range(loops))
         while True:
             _instructions()
+            start = time.monotonic()
             runner(range(loops))
-            if not 0 < _instructions() < wanted:
+            took_s = time.monotonic() - start
+            counted = _instructions()
+            if not 0 < counted < wanted or took_s > max(WAITING_S, counted * SLOW_INSTRUCTION_S):
                 return self.fixture._max_time or 1.0, loops, range(loops)
             loops *= 2
 

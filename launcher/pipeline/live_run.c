@@ -55,7 +55,7 @@ static void run_record(struct live_setup *setup, const struct capture_outcome *o
     if (setup->rules.edges != EDGES_PROCESS)
         xreplace(&result->timed_harness,
                  harness_search(setup->request.command, setup->path, outcome->descendants));
-    if (!setup->request.no_marks)
+    if (!setup->request.no_marks && !outcome->signal)
         no_marks_hint_add(result, setup->path, setup->options->agent, outcome->agent_missed,
                           run_analysis_marked(analysis));
 }
@@ -74,11 +74,11 @@ static int marks_check(const struct live_setup *setup, const struct run_analysis
 static bool simulation_missed(struct live_setup *setup, const struct run_analysis *analysis,
                               bool failed)
 {
-    struct simulation_request *simulation = &setup->simulation.request;
-    if (!simulation->from_first_mark || run_analysis_marked(analysis) || failed ||
+    if (!setup->simulation.request.from_first_mark || run_analysis_marked(analysis) || failed ||
         setup->rules.edges == EDGES_MARKED)
         return false;
-    simulation->from_first_mark = setup->request.thread_windows = false;
+    simulation_repeat_whole(&setup->simulation);
+    setup->request.thread_windows = false;
     result_warn(&setup->subject->result,
                 "no mark came, so the command was run again and simulated from its start; "
                 "--edges process does that at once");
@@ -98,7 +98,7 @@ static int run_follow(struct live_setup *setup, struct capture *capture, struct 
                                   .cpus = setup->subject->result.host.cpus,
                                   .listener = setup->request.sampling
                                                   ? sampling_listener(setup->sampling)
-                                                  : simulation_run_begin(&setup->simulation)};
+                                                  : simulation_listener(&setup->simulation)};
     struct run_analysis *analysis = run_analysis_create(&run_setup);
     struct capture_sink sink = {.analysis = analysis,
                                 .interval = run_analysis_interval,
@@ -127,6 +127,8 @@ int live_run(struct live_setup *setup, size_t pass, bool warmup, bool *failed, s
         setup->sampling && !warmup ? sampling_get_hooks(setup->sampling) : NULL;
     int status;
     do {
+        if (setup->request.simulation)
+            simulation_run_begin(&setup->simulation);
         struct capture capture;
         status = capture_start(&capture, &setup->request, &setup->subject->status, error);
         if (status == 0)

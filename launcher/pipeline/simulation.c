@@ -5,6 +5,9 @@
 #include "readers/callgrind/dumps.h"
 #include "symbols/program.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 static int dump_read(const char *path, const struct dump_sink *sink, struct error *error)
 {
     struct input input;
@@ -74,13 +77,26 @@ int simulation_prepare(struct simulation *simulation, const struct measure_optio
     return options->sampling.hot ? profile_choose(simulation, options->sampling.event, error) : 0;
 }
 
-const struct window_listener *simulation_run_begin(struct simulation *simulation)
+void simulation_run_begin(struct simulation *simulation)
 {
-    if (!simulation->profile_event)
-        return NULL;
+    simulation->input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
     exact_windows_free(simulation->windows);
-    simulation->windows = exact_windows_create(simulation->profile_event);
-    return exact_windows_listener(simulation->windows);
+    simulation->windows =
+        simulation->profile_event ? exact_windows_create(simulation->profile_event) : NULL;
+}
+
+const struct window_listener *simulation_listener(const struct simulation *simulation)
+{
+    return simulation->windows ? exact_windows_listener(simulation->windows) : NULL;
+}
+
+void simulation_repeat_whole(struct simulation *simulation)
+{
+    simulation->request.from_first_mark = false;
+    if (lseek(STDIN_FILENO, simulation->input_offset, SEEK_SET) < 0 && errno == ESPIPE &&
+        !isatty(STDIN_FILENO))
+        simulation->request.caveat = "the first run may have used up its standard input, which is "
+                                     "a pipe; use --edges process";
 }
 
 void simulation_free(struct simulation *simulation)

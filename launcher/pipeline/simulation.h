@@ -10,6 +10,7 @@ struct simulation {
     struct simulation_request request;
     const char *profile_event; /* or NULL */
     struct exact_windows *windows;
+    int64_t input_offset; /* of standard input when the run began; -1 where it has none */
     const struct measure_progress *progress;
     void (*report)(const struct measure_progress *progress); /* or NULL */
 };
@@ -18,7 +19,13 @@ struct simulation {
 int simulation_prepare(struct simulation *simulation, const struct measure_options *options,
                        const char *path, struct error *error);
 
-/* Before each run. Gives the listener for its windows, or NULL. */
-const struct window_listener *simulation_run_begin(struct simulation *simulation);
+/* Before each run. */
+void simulation_run_begin(struct simulation *simulation);
+
+/* For that run's windows, or NULL. */
+const struct window_listener *simulation_listener(const struct simulation *simulation);
+
+/* For a run that waited in vain for a mark: readies one that is simulated from its start. */
+void simulation_repeat_whole(struct simulation *simulation);
 
 void simulation_free(struct simulation *simulation);

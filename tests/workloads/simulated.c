@@ -207,6 +207,15 @@ static void raw_exec(long units)
     syscall(SYS_execve, self, (char *[]){self, "whole", "1", NULL}, environ);
 }
 
+/* As Go starts a program. */
+static void raw_spawn(long units)
+{
+    if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0)
+        raw_exec(1);
+    wait(NULL);
+    SPIN(units);
+}
+
 static void descriptor_exec(long units)
 {
     SPIN(units);
@@ -382,6 +391,7 @@ int main(int argc, char **argv)
         {"many-then-exec", many_then_exec},
         {"many-with-signals", many_with_signals},
         {"raw-exec", raw_exec},
+        {"raw-spawn", raw_spawn},
         {"descriptor-exec", descriptor_exec},
         {"empty-windows", empty_windows},
         {"empty-pauses", empty_pauses},

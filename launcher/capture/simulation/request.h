@@ -14,6 +14,7 @@ struct simulation_request {
     /* Simulation starts at each process's first counted window. Up to there it runs ten times
      * faster. */
     bool from_first_mark;
+    const char *caveat;     /* why a whole process's counts are only estimates, or NULL */
     uint64_t skip;          /* as in the window rules */
     unsigned profile_kinds; /* the costs whose sum goes to the profile; 0: there is none */
     bool stacks;

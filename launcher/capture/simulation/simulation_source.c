@@ -258,7 +258,7 @@ static const char *absence_reason(struct simulation_source *simulation)
     if (simulation->totals.broken)
         return "a dump of Callgrind's could not be read";
     if (!command->finished && !command->executing)
-        return "the command was killed, or Valgrind failed, before its counts were written";
+        return "its counts were not written: it was killed, Valgrind failed, or TMPDIR is full";
     if (!command->finished)
         return "the command executed a compiler, which is simulated only as the command itself";
     return run->request->simulation->from_first_mark
@@ -270,6 +270,8 @@ static const char *absence_reason(struct simulation_source *simulation)
 static const char *estimate_reason(const struct simulation_source *simulation)
 {
     const struct run_context *run = simulation->run;
+    if (run->request->simulation->caveat && !run->agent_marked)
+        return run->request->simulation->caveat;
     if (run->target.inheritance != INHERIT_ALL)
         return NULL;
     if (run->agent_marked)
@@ -310,11 +312,11 @@ static void simulation_finish(struct count_source *source, struct count *counts,
     for (size_t i = 0; (absence || estimate) && i < run->request->plan->events.count; i++)
         channel_demote(&run->channels[i], absence ? METRIC_NOT_COUNTED : METRIC_ESTIMATED,
                        absence ? absence : estimate);
-    if (totals->broken) {
+    if (totals->broken || (absence && !run->request->simulation->from_first_mark))
         run->sink.result->complete = false;
+    if (totals->broken)
         run_context_warn(run, "later counts are missing: %s; set TMPDIR to a folder with more room",
                          totals->broken);
-    }
     if (totals->trouble && run->workload.exit_code)
         run_context_warn(run, "%s", totals->trouble);
     settings_record(simulation, &run->sink.result->simulation);

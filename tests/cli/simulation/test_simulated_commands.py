@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import signal
+import subprocess
 
 import pytest
 from helpers.machine import need
@@ -31,6 +32,7 @@ def test_work_before_a_fork_or_an_exec_counts_once(simulate):
 
 def test_work_before_other_kinds_of_exec(simulate):
     assert total(simulate("descriptor-exec", 20000, WHOLE)) == pytest.approx(20000 * UNIT, rel=0.03)
+    assert total(simulate("raw-spawn", 20000, WHOLE)) == pytest.approx(20000 * UNIT, rel=0.03)
     raw = benchmark(simulate("raw-exec", 20000, WHOLE))["metrics"]["instructions"]
     assert raw["status"] == "estimated" and "exec" in raw["reason"]
 
@@ -50,9 +52,19 @@ def test_no_inherit_leaves_children_out(simulate):
 
 
 def test_a_program_that_makes_no_mark_after_all_is_run_again(simulate):
-    result = simulate("whole", 20000)
+    result = simulate("whole", 20000, stdin=subprocess.DEVNULL)
     assert total(result) == pytest.approx(20000 * UNIT, rel=0.02)
     assert warned(result, "run again") and len(result["runs"]) == 1
+
+
+def test_the_second_run_reads_its_input_again_or_is_an_estimate(simulate, measure, tmp_path):
+    (tmp_path / "lines").write_text("line\n" * 1000)
+    command = ["--simulate", "--agent", "--", "sh", "-c", "wc -l > count"]
+    with open(tmp_path / "lines") as lines:
+        assert total(measure(*command, stdin=lines, cwd=tmp_path)) > 0
+    assert (tmp_path / "count").read_text() == "1000\n"
+    piped = benchmark(measure(*command, input="line\n", cwd=tmp_path))["metrics"]["instructions"]
+    assert piped["status"] == "estimated" and "standard input" in piped["reason"]
 
 
 def test_a_killed_child_makes_an_estimate(simulate):
@@ -147,11 +159,10 @@ def test_debug_information_that_valgrind_may_not_know(simulate, measure, tmp_pat
 
 
 @pytest.mark.toolchain("go")
-def test_a_go_program_that_starts_another(simulate, measure, tmp_path):
+def test_a_go_program(simulate, measure, tmp_path):
     (tmp_path / "main.go").write_text(
-        'package main\nimport ("os"; "os/exec")\n'
-        'func main() { exec.Command(os.Args[1], "whole", "100000").Run() }\n'
+        "package main\nvar sum int\nfunc main() { for i := 0; i < 2e7; i++ { sum += i } }\n"
     )
     run("go", "build", "-o", "main", "main.go", cwd=tmp_path)
-    result = measure("--simulate", "--", tmp_path / "main", SIMULATED)
-    assert total(result) == pytest.approx(100000 * UNIT, rel=0.1)
+    result = measure("--simulate", "--", tmp_path / "main")
+    assert 2 * 2e7 < total(result) < 10 * 2e7

@@ -47,6 +47,7 @@ def work(turns):
 
 def test_once(benchmark): benchmark(work, 100)
 def test_thrice(benchmark): benchmark(lambda: (work(100), work(100), work(100)))
+def test_sleep(benchmark): benchmark(__import__("time").sleep, 0.1)
 def test_pedantic(benchmark):
     setup = lambda: (work(20000), ((100,), {}))[1]
     benchmark.pedantic(work, setup=setup, rounds=3, warmup_rounds=3)
@@ -95,6 +96,7 @@ def test_pytest_benchmark(measure, tmp_path):
     costs = per_op(result)
     assert costs["test_thrice"] == pytest.approx(3 * costs["test_once"], rel=0.05)
     assert costs["test_once"] < costs["test_pedantic"] < 3 * costs["test_once"]
+    assert max(benchmark(result, "test_sleep")["window_ops"][0]) <= 8
     loops, *others = benchmark(result, "test_once")["window_ops"][0]
     assert others == [loops] * 2 and 1e7 <= loops * costs["test_once"] < 2e7
     assert result["simulation"]["code"] == "managed" and not warned(result, "run again")
