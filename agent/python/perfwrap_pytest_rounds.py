@@ -5,8 +5,10 @@ and passes the duration of those that count to `stats.update`. So a round's wind
 pauses at the runner's two readings of its clock, and is kept only if the update follows.
 """
 
+import gc
+import sys
 import time
-from typing import Any, Callable, Dict, Iterator, Optional, Set, Tuple
+from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
 
 from perfwrap import _agent, _begin, _discard, _encode, _end, _mark, _pause
 
@@ -19,6 +21,8 @@ SIMULATED_ROUND_INSTRUCTIONS = 10_000_000
 INSTRUCTION_S = 10e-9
 # A round that lasts longer than both mostly waits, and is made no longer.
 WAITING_S, SLOW_INSTRUCTION_S = 0.5, 2e-6
+# Python serves objects of up to 512 bytes from pools, one size to a pool, in steps of 16 bytes.
+POOLED_SIZES, RESERVED_BYTES = range(16, 513, 16), 128 * 1024
 
 # These are read without a system call.
 WALL_CLOCKS = (time.perf_counter, time.monotonic, time.time)
@@ -35,6 +39,23 @@ SHORT_ROUNDS = (
 
 _restart, _warn, _instructions = map(_mark, ["restart", "warn", "instructions"])
 _simulated = _mark("simulated")()
+
+
+def reset_heap() -> List[object]:
+    """Keeps what ran earlier from deciding a benchmark's instructions.
+
+    A collection that earlier code made due would fall into a round. And where the pools happen to
+    be full, a loop sets one up and releases it in each iteration. While the objects that this
+    returns are held, each size has pools that are a quarter full."""
+    gc.collect()
+    made: List[object] = []
+    for size in POOLED_SIZES:
+        count, length = RESERVED_BYTES // size, size - sys.getsizeof(b"")
+        if length > 1:
+            made += [bytes(length) for _ in range(count)]
+        else:
+            made += range(1000, 1000 + count) if size > 16 else [object() for _ in range(count)]
+    return made[::4]
 
 
 class Rounds:
@@ -177,11 +198,14 @@ class Plugin:
         def marked_method(*arguments: Any, **options: Any) -> Any:
             __tracebackhide__ = True
             rounds = Rounds(arguments[0], self.name_of(arguments[0]))
+            reserved = reset_heap() if _simulated else []
             try:
                 result = method(*arguments, **options)
             except BaseException:
                 rounds.abandon()
                 raise
+            finally:
+                reserved.clear()
             rounds.finish()
             return result
 

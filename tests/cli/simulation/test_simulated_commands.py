@@ -88,6 +88,7 @@ def test_compilers_are_simulated_only_as_the_command(simulate, measure, tmp_path
 
 def test_settings_are_recorded_and_the_users_are_kept(simulate, measure, tmp_path):
     own = {"PYTHONHASHSEED": "7", "GLIBC_TUNABLES": "glibc.malloc.check=0", "GODEBUG": ""}
+    own["PYTHONMALLOC"] = "malloc"
     script = "echo $PYTHONHASHSEED $PERL_HASH_SEED $GLIBC_TUNABLES $GODEBUG > seen"
     options = {"env": {"PATH": os.environ["PATH"], **own}, "cwd": tmp_path}
     settings = measure("--simulate", "--", "sh", "-c", script, **options)["simulation"]
@@ -95,6 +96,7 @@ def test_settings_are_recorded_and_the_users_are_kept(simulate, measure, tmp_pat
     assert (tmp_path / "seen").read_text().split() == expected
     keys = ["PYTHONHASHSEED", "PERL_HASH_SEED", "GLIBC_TUNABLES", "GODEBUG"]
     assert [settings[key] for key in keys] == expected
+    assert settings["PYTHONMALLOC"] == "malloc" and "VALGRIND_OPTS" not in settings
     version = run("valgrind", "--version").stdout.strip().replace("valgrind", "callgrind")
     assert (settings["engine"], settings["code"]) == (version, "native")
 

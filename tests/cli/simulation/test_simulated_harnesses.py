@@ -100,3 +100,38 @@ def test_pytest_benchmark(measure, tmp_path):
     loops, *others = benchmark(result, "test_once")["window_ops"][0]
     assert others == [loops] * 2 and 1e7 <= loops * costs["test_once"] < 2e7
     assert result["simulation"]["code"] == "managed" and not warned(result, "run again")
+
+
+HEAP_SUITE = """
+import gc
+import pytest
+
+PIECES = [bytes(length) for length in range(150, 230, 8)]
+
+@pytest.mark.parametrize("full", [False, True])
+def test_pools(benchmark, full):
+    held = []
+    for piece in PIECES * full:
+        held += [piece + piece for _ in range(2000)]
+        while id(held[-1]) % 16384 > 128:
+            held.append(piece + piece)
+        held.pop()
+    benchmark.pedantic(lambda: [len(p + p) for p in PIECES], iterations=100, warmup_rounds=1)
+
+@pytest.mark.parametrize("due", [False, True])
+def test_collection(benchmark, due):
+    gc.collect()
+    held = [[] for _ in range(50000 * due)]
+    for _ in range(11 * due):
+        gc.collect(1)
+    benchmark.pedantic(lambda: [[] for _ in range(5000)])
+"""
+
+
+def test_a_python_count_does_not_depend_on_the_heap_that_it_finds(measure, tmp_path):
+    (tmp_path / "test_suite.py").write_text(HEAP_SUITE)
+    environment = {"PATH": os.environ["PATH"], "PYTHONDONTWRITEBYTECODE": "1"}
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
+    costs = per_op(measure("--simulate", "--agent", "--", *command, cwd=tmp_path, env=environment))
+    for name in ("test_pools", "test_collection"):
+        assert costs[f"{name}[True]"] == pytest.approx(costs[f"{name}[False]"], rel=0.04)
