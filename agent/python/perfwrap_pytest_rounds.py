@@ -22,7 +22,7 @@ INSTRUCTION_S = 10e-9
 # A round that lasts longer than both mostly waits, and is made no longer.
 WAITING_S, SLOW_INSTRUCTION_S = 0.5, 2e-6
 # Python serves objects of up to 512 bytes from pools, one size to a pool, in steps of 16 bytes.
-POOLED_SIZES, RESERVED_BYTES = range(16, 513, 16), 128 * 1024
+LARGEST_POOLED, RESERVED_BYTES = 512, 128 * 1024
 
 # These are read without a system call.
 WALL_CLOCKS = (time.perf_counter, time.monotonic, time.time)
@@ -48,13 +48,12 @@ def reset_heap() -> List[object]:
     be full, a loop sets one up and releases it in each iteration. While the objects that this
     returns are held, each size has pools that are a quarter full."""
     gc.collect()
-    made: List[object] = []
-    for size in POOLED_SIZES:
-        count, length = RESERVED_BYTES // size, size - sys.getsizeof(b"")
-        if length > 1:
-            made += [bytes(length) for _ in range(count)]
-        else:
-            made += range(1000, 1000 + count) if size > 16 else [object() for _ in range(count)]
+    # A bytes object takes at least 48 bytes, so bare objects and integers fill the smaller pools.
+    made = [object() for _ in range(RESERVED_BYTES // 16)]
+    made += range(1000, 1000 + RESERVED_BYTES // 32)
+    for size in range(48, LARGEST_POOLED + 1, 16):
+        length = size - sys.getsizeof(b"")
+        made += [bytes(length) for _ in range(RESERVED_BYTES // size)]
     return made[::4]
 
 

@@ -87,12 +87,16 @@ def test_google_benchmark(measure, tmp_path, release):
     assert (first["simulation"]["code"], first["warnings"]) == ("native", [])
 
 
+def simulate_pytest(measure, folder, suite, *options):
+    (folder / "test_suite.py").write_text(suite)
+    environment = {"PATH": os.environ["PATH"], "PYTHONDONTWRITEBYTECODE": "1"}
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *options]
+    return measure("--simulate", "--agent", "--", *command, cwd=folder, env=environment)
+
+
 @pytest.mark.toolchain("valgrind")
 def test_pytest_benchmark(measure, tmp_path):
-    (tmp_path / "test_suite.py").write_text(PYTEST_SUITE)
-    environment = {"PATH": os.environ["PATH"], "PYTHONDONTWRITEBYTECODE": "1"}
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--benchmark-min-rounds=3"]
-    result = measure("--simulate", "--agent", "--", *command, cwd=tmp_path, env=environment)
+    result = simulate_pytest(measure, tmp_path, PYTEST_SUITE, "--benchmark-min-rounds=3")
     costs = per_op(result)
     assert costs["test_thrice"] == pytest.approx(3 * costs["test_once"], rel=0.05)
     assert costs["test_once"] < costs["test_pedantic"] < 3 * costs["test_once"]
@@ -128,10 +132,8 @@ def test_collection(benchmark, due):
 """
 
 
+@pytest.mark.toolchain("valgrind")
 def test_a_python_count_does_not_depend_on_the_heap_that_it_finds(measure, tmp_path):
-    (tmp_path / "test_suite.py").write_text(HEAP_SUITE)
-    environment = {"PATH": os.environ["PATH"], "PYTHONDONTWRITEBYTECODE": "1"}
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
-    costs = per_op(measure("--simulate", "--agent", "--", *command, cwd=tmp_path, env=environment))
+    costs = per_op(simulate_pytest(measure, tmp_path, HEAP_SUITE))
     for name in ("test_pools", "test_collection"):
         assert costs[f"{name}[True]"] == pytest.approx(costs[f"{name}[False]"], rel=0.04)
